@@ -115,7 +115,10 @@ export class Database {
 
 	private prepared(sql: string): StatementSync {
 		let statement = this.statements.get(sql);
-		if (!statement) this.statements.set(sql, (statement = this.connection.prepare(sql)));
+		if (statement) return statement;
+		// SQLite plans a statement anew each time a value is bound that its planner can see. A plus hides it.
+		statement = this.connection.prepare(sql.replaceAll('?', '+?'));
+		this.statements.set(sql, statement);
 		return statement;
 	}
 }

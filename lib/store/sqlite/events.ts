@@ -16,7 +16,7 @@ function nextSequences(
 	const inPhase = (phase: Phase): { sequence: number }[] =>
 		db.all(
 			`SELECT sequence FROM events INDEXED BY events_phase
-			WHERE inbox = ? AND phase = +? AND ${rest} LIMIT ${BOUNDS.scan}`,
+			WHERE inbox = ? AND phase = ? AND ${rest} LIMIT ${BOUNDS.scan}`,
 			...[number, phase, after === 0 && newestFirst ? Number.MAX_SAFE_INTEGER : after],
 		);
 	return phases

@@ -9,6 +9,10 @@ const addToTally = (row: string, count: string, sign: string): string => `
 	INSERT INTO tallies VALUES (${row}.inbox, ${row}.phase, ${count}, ${sign}${row}.bytes)
 	ON CONFLICT DO UPDATE SET count = count + excluded.count, bytes = bytes + excluded.bytes;`;
 
+/** With a backlog the group has its turn already, which is far cheaper to see than to insert in vain. */
+const hasNoTurn = (row: string): string =>
+	`NOT EXISTS (SELECT 1 FROM groups WHERE inbox = ${row}.inbox AND id = ${row}.group_id AND due = 0)`;
+
 /** A group that has a ready event, and no turn, gets the last one. The next take looks at it then. */
 const giveTurn = (row: string): string => `
 	INSERT INTO groups (inbox, id, due, turn)
@@ -139,12 +143,12 @@ export const FORMAT_2: readonly UpgradeStep[] = [
 		DELETE FROM payloads WHERE sequence = old.sequence;
 	END;
 
-	-- In a burst the group has its turn already, which is far cheaper to see than to insert in vain.
-	CREATE TRIGGER group_joined AFTER INSERT ON events WHEN new.phase = 'ready' AND NOT EXISTS
-		(SELECT 1 FROM groups WHERE inbox = new.inbox AND id = new.group_id AND due = 0) BEGIN
+	CREATE TRIGGER group_joined AFTER INSERT ON events
+	WHEN new.phase = 'ready' AND ${hasNoTurn('new')} BEGIN
 		${giveTurn('new')}
 	END;
-	CREATE TRIGGER group_changed AFTER UPDATE OF phase ON events WHEN new.phase <> old.phase BEGIN
+	CREATE TRIGGER group_changed AFTER UPDATE OF phase ON events
+	WHEN new.phase <> old.phase AND ${hasNoTurn('old')} BEGIN
 		${giveTurn('old')}
 	END;
 	CREATE TRIGGER group_left AFTER DELETE ON events WHEN old.phase IN ('ready', 'waiting') BEGIN

@@ -28,7 +28,7 @@ const CANDIDATES: Record<GroupRule['order'], string> = {
 };
 
 function arrival(db: Database, group: Group, phase: string, end: 'ASC' | 'DESC'): number | null {
-	const sql = `SELECT received_at FROM ${IN_GROUP} AND phase = +? ORDER BY sequence ${end} LIMIT 1`;
+	const sql = `SELECT received_at FROM ${IN_GROUP} AND phase = ? ORDER BY sequence ${end} LIMIT 1`;
 	return db.get<{ received_at: number }>(sql, ...group, phase)?.received_at ?? null;
 }
 
@@ -78,11 +78,13 @@ function startsAt(
 	return Math.max(since('ASC', rule.holdMs), filledAt);
 }
 
+const LAST_TURN = 'coalesce((SELECT max(turn) FROM groups WHERE inbox = ?1 AND due = 0), 0)';
+
+/** Writes nothing for a group that is last already, such as the only one. */
 function sendToBack(db: Database, group: Group): void {
 	db.run(
-		`UPDATE groups SET due = 0,
-			turn = coalesce((SELECT max(turn) FROM groups WHERE inbox = ?1 AND due = 0), 0) + 1
-		WHERE inbox = ?1 AND id = ?2`,
+		`UPDATE groups SET due = 0, turn = ${LAST_TURN} + 1
+		WHERE inbox = ?1 AND id = ?2 AND (due > 0 OR turn < ${LAST_TURN})`,
 		...group,
 	);
 }
@@ -132,11 +134,13 @@ export function leaseNextRun(
 			db.run('UPDATE groups SET due = ?, turn = 0 WHERE inbox = ? AND id = ?', due, ...group);
 			continue;
 		}
-		db.run(
-			`UPDATE events SET phase = 'running', until = ?, token = ?, attempts = attempts + 1
-			WHERE sequence IN (SELECT value FROM json_each(?))`,
-			...[now + terms.leaseMs, terms.token, JSON.stringify(run)],
-		);
+		for (const sequence of run) {
+			db.run(
+				`UPDATE OR FAIL events SET phase = 'running', until = ?, token = ?, attempts = attempts + 1
+				WHERE sequence = ?`,
+				...[now + terms.leaseMs, terms.token, sequence],
+			);
+		}
 		if (canGive(db, group, rule)) sendToBack(db, group);
 		else setAside(db, group);
 		return run;

@@ -23,7 +23,7 @@ function oldestPendingAge(db: Database, inbox: number, now: number): number {
 	const arrivals = ['ready', 'waiting'].flatMap((phase) =>
 		db.all<{ at: number }>(
 			`SELECT received_at AS at FROM events INDEXED BY events_phase
-			WHERE inbox = ? AND phase = +? ORDER BY sequence LIMIT 1`,
+			WHERE inbox = ? AND phase = ? ORDER BY sequence LIMIT 1`,
 			...[inbox, phase],
 		),
 	);

@@ -2,7 +2,8 @@ import { EXPIRING } from '../engine';
 import type { EventRow, Mark } from '../engine';
 import type { Database } from './database';
 
-const CAN_EXPIRE = `phase IN ('${EXPIRING.join("', '")}')`;
+// For an IN of more than two values, SQLite builds a table at each run.
+const CAN_EXPIRE = `(${EXPIRING.map((phase) => `phase = '${phase}'`).join(' OR ')})`;
 
 /** A condition on a row of `events`, with the time as its one parameter. */
 export const UNEXPIRED = `(NOT ${CAN_EXPIRE} OR until > ?)`;
@@ -33,7 +34,9 @@ export function findInbox(db: Database, id: string): InboxRecord | undefined {
 }
 
 /** Matches no record where there is no such inbox. */
-export const inboxNumber = (db: Database, id: string): number => findInbox(db, id)?.number ?? 0;
+export function inboxNumber(db: Database, id: string): number {
+	return db.get<{ number: number }>('SELECT number FROM inboxes WHERE id = ?', id)?.number ?? 0;
+}
 
 type Tally = { count: number; bytes: number };
 

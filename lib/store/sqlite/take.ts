@@ -12,7 +12,7 @@ const NOTHING: Output<'take'> = { events: [], isTry: false, lapsed: [], dueIn: -
 function ended(db: Database, inbox: number, phase: string, now: number): number[] {
 	const rows = db.all<{ sequence: number }>(
 		`SELECT sequence FROM events INDEXED BY events_due
-		WHERE inbox = ? AND phase IN ('waiting', 'running') AND phase = +? AND until <= ?
+		WHERE inbox = ? AND phase IN ('waiting', 'running') AND phase = ? AND until <= ?
 		ORDER BY until LIMIT ${BOUNDS.wake}`,
 		...[inbox, phase, now],
 	);

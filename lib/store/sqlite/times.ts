@@ -6,7 +6,7 @@ import type { Database } from './database';
 export function phaseEndsAt(db: Database, inbox: number, phase: 'waiting' | 'running'): number {
 	const first = db.get<{ until: number }>(
 		`SELECT until FROM events INDEXED BY events_due
-		WHERE inbox = ? AND phase IN ('waiting', 'running') AND phase = +? ORDER BY until LIMIT 1`,
+		WHERE inbox = ? AND phase IN ('waiting', 'running') AND phase = ? ORDER BY until LIMIT 1`,
 		...[inbox, phase],
 	);
 	return first?.until ?? Infinity;
