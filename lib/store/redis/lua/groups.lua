@@ -25,10 +25,9 @@ local function candidates(group, order, limit)
 end
 
 -- The group's next run, and whether it is full: whether the next event could not join it.
-local function pick(group, rule)
+-- It may pass over `skips` events that must wait. Those are rare, so a first look passes over none.
+local function pick(group, rule, skips)
 	local run, bytes = {}, 0
-	-- Where events run side by side, their order is loose, so one that must wait can be passed.
-	local skips = #rule.blockedBy == 0 and BOUNDS.skip or 0
 	for _, key in ipairs(candidates(group, rule.order, rule.size + skips)) do
 		local record = read_record(key)
 		local is_suspect = record.interruptions >= input.suspectAfter
@@ -39,6 +38,8 @@ local function pick(group, rule)
 			run[#run + 1], bytes = record, bytes + stored_bytes(record)
 			if runs_alone or #run == rule.size then return run, true end
 		elseif skips == 0 then
+			-- Only where events run side by side is their order loose.
+			if #rule.blockedBy == 0 then return pick(group, rule, BOUNDS.skip) end
 			break
 		end
 	end
@@ -86,7 +87,7 @@ local function take_turn(group, rule)
 		set_aside(group)
 		return nil
 	end
-	local run, is_full = pick(group, rule)
+	local run, is_full = pick(group, rule, 0)
 	local due = #run == 0 and now + input.deferMs or starts_at(group, rule, is_full)
 	if due > now then
 		write('ZADD', inbox .. ':turns', due, group)
