@@ -24,9 +24,11 @@ export function decodeBase64Key(text: string): Buffer | null {
 }
 
 function decodeBase64(text: string): Buffer | null {
-	const bytes = decodeBase64Key(text);
-	const digits = text.replaceAll('=', '').replaceAll('+', '-').replaceAll('/', '_');
-	return bytes?.toString('base64url') === digits ? bytes : null;
+	const bytes = Buffer.from(text, 'base64');
+	if (bytes.length === 0) return null;
+	if (bytes.toString('base64') === text) return bytes;
+	const digits = text.replace(/==?$/, '').replaceAll('+', '-').replaceAll('/', '_');
+	return bytes.toString('base64url') === digits ? bytes : null;
 }
 
 export const base64: Encoding = {

@@ -94,16 +94,12 @@ export function listed(
 			if (!list.ok) return list;
 			const values: string[] = [];
 			// While it changes secrets, a sender may give one whole list for each, parted by a space.
-			for (const entry of list.value.replace(SPACE_BEFORE_ENTRY, separator).split(boundary)) {
+			const joined = list.value.replace(SPACE_BEFORE_ENTRY, separator);
+			for (const entry of joined.split(boundary)) {
 				const at = entry.indexOf(assign);
 				if (at < 0 || entry.slice(0, at).trim().toLowerCase() !== lowerCaseKey) continue;
 				// A repeated header arrives joined by ", ", whatever its own separator is.
-				values.push(
-					entry
-						.slice(at + 1)
-						.replace(/,$/, '')
-						.trim(),
-				);
+				values.push(entry.slice(at + 1, entry.endsWith(',') ? -1 : undefined).trim());
 			}
 			return values.length > 0
 				? ok(values)

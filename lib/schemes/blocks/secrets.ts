@@ -51,8 +51,11 @@ export function keysOf({ secret, encoding }: KeyMaterial, own: SecretReading): K
 export function perKey<T>(derive: (key: KeyMaterial) => T): (key: KeyMaterial) => T {
 	const derived = new WeakMap<KeyMaterial, T>();
 	return (key) => {
-		if (!derived.has(key)) derived.set(key, derive(key));
-		return derived.get(key) as T;
+		const known = derived.get(key);
+		if (known !== undefined) return known;
+		const value = derive(key);
+		derived.set(key, value);
+		return value;
 	};
 }
 
