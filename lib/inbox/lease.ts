@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explain } from '../errors';
 import type { Report } from '../outcomes/outcome';
@@ -6,6 +7,8 @@ import { MINUTE_MS, type Clock } from '../time';
 import { DEFAULT_MAX_RUN_MINUTES } from './policy';
 import { outcomesOf, settlementOf, type RunResult, type Ticket } from './settlement';
 import type { Timing } from './timing';
+
+export const newToken = (): string => randomBytes(9).toString('base64url');
 
 export interface LeaseContext {
 	/** Runs an operation on the store that holds the run's events. */

@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SettingError } from '../errors';
 import type { OwnResult, OwnTerms, Pulse, Store } from '../store/contract';
 import { SECOND_MS } from '../time';
+import { newToken } from './lease';
 import type { Trigger } from './trigger';
 
 const CHECK_WITHIN_MS = 20 * SECOND_MS;
@@ -75,11 +75,10 @@ export class Ownership {
 		);
 	}
 
-	/** Gives why it did not begin, or null. */
+	/** Gives why it did not begin, or null. Unlike a runner's probe, any other end is no proof. */
 	private async startEmptyRun(): Promise<string | null> {
 		const { inbox, policy } = this.trigger;
-		const token = randomBytes(9).toString('base64url');
-		const ticket = { inboxName: inbox.name, token, events: [], isTry: false, policy };
+		const ticket = { inboxName: inbox.name, token: newToken(), events: [], isTry: false, policy };
 		const run = this.trigger.start(ticket, []);
 		return await Promise.race([
 			run.began.then(() => null),

@@ -1,11 +1,10 @@
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explain, messageOf, SettingError } from '../errors';
 import { decodeEnvelope } from '../event/envelope';
 import { itemOf, type Item } from '../event/item';
 import type { Pulse, Store, StoredEvent, TakeResult } from '../store/contract';
 import { DAY_MS, MINUTE_MS, SECOND_MS, type Clock } from '../time';
-import { RunLease, type HostRun, type LeaseContext } from './lease';
+import { newToken, RunLease, type HostRun, type LeaseContext } from './lease';
 import { Ownership } from './ownership';
 import { DEFAULT_MAX_RUN_MINUTES } from './policy';
 import type { Runs, Slot } from './runs';
@@ -34,8 +33,6 @@ const NO_CONTENT: RunResult = {
 
 /** A take may have failed only because its event is very large, so the next gets longer. */
 const REPEATED_TAKE_MS = 20 * SECOND_MS;
-
-const newToken = (): string => randomBytes(9).toString('base64url');
 
 /** Runs the events of one published trigger, a run for each slot that the scheduler grants. */
 export class InboxRunner {
