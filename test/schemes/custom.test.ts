@@ -1,7 +1,7 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { SettingError } from '../../lib/errors';
 import { customScheme } from '../../lib/schemes/custom';
-import type { CustomSettings } from '../../lib/schemes/customSettings';
+import { custom, mac, type Settings } from './customSupport';
 import {
 	ENDPOINT,
 	eventsOf,
@@ -15,12 +15,7 @@ import {
 } from './support';
 import { VECTORS } from './vectors';
 
-type Settings = Partial<CustomSettings>;
-
 const BODY = '{"event_id":"e1","type":"ping","timestamp":"2026-09-21T14:13:20Z"}';
-const mac = (text: string, hash = 'sha256') =>
-	createHmac(hash, 'secret').update(text).digest('hex');
-const custom = (settings: Settings) => customScheme({ signatureHeader: 'X-Sig', ...settings });
 const TIMED: Settings = {
 	signedText: '{timestamp}.{body}',
 	timestampSource: 'header',

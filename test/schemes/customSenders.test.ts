@@ -1,8 +1,7 @@
 // Senders whose proof is not a plain header. Each request is signed here, with node:crypto alone.
 import { createHash, createHmac, generateKeyPairSync, sign } from 'node:crypto';
-import { customScheme } from '../../lib/schemes/custom';
-import type { CustomSettings } from '../../lib/schemes/customSettings';
 import { keyOf } from '../support/keys';
+import { custom, mac, type Settings } from './customSupport';
 import {
 	ENDPOINT,
 	eventsOf,
@@ -14,12 +13,7 @@ import {
 	verdict,
 } from './support';
 
-type Settings = Partial<CustomSettings>;
-
 const BODY = '{"id":"e1","account":7}';
-const mac = (text: string, hash = 'sha256') =>
-	createHmac(hash, 'secret').update(text).digest('hex');
-const custom = (settings: Settings) => customScheme({ signatureHeader: 'X-Sig', ...settings });
 const BY_POSITION: Settings = {
 	signatureLayout: 'pattern',
 	signedText: '{timestamp}.{body}',
