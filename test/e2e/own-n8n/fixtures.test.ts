@@ -63,10 +63,18 @@ describe.each(readdirSync(FIXTURES))('%s', (format) => {
 				},
 			]);
 
+			// Format 1 kept nothing of an event that was done, and its errors name no node.
+			const isFirstFormat = format === 'format-1';
+			if (!isFirstFormat) {
+				const list = await n8n.runManually(workflows.get(`List on ${store}`)!);
+				expect(list.items('Done')).toMatchObject([
+					{ json: { body: { text: 'สวัสดี 🙂' }, event: { id: 'done', group: 'order done' } } },
+				]);
+			}
+
 			const replay = await n8n.runManually(workflows.get(`Replay on ${store}`)!);
-			expect(replay.items('Failed')).toMatchObject([
-				{ json: { error: 'Out of stock', attempts: 1 } },
-			]);
+			const error = isFirstFormat ? 'Out of stock' : 'Stop and Error: Out of stock';
+			expect(replay.items('Failed')).toMatchObject([{ json: { error, attempts: 1 } }]);
 			const [, replayed] = await n8n.finishedExecutions(id, 2);
 			expect(replayed.items('Work')).toMatchObject([
 				{ json: { event: { id: 'failed', attempt: 2 } } },
