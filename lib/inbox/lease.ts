@@ -34,8 +34,8 @@ export interface HostRun {
 	readonly ended: Promise<RunResult>;
 }
 
-/** Leaves n8n time to cancel a run that has timed out, and to say so. */
-const TIMEOUT_MARGIN_MS = MINUTE_MS;
+/** Leaves n8n time to say that a run has timed out, or that its worker has died, which can take two minutes. */
+const TIMEOUT_MARGIN_MS = 3 * MINUTE_MS;
 
 export function leaseOf({ token, events }: Ticket): Lease {
 	return { token, keys: events.map(({ key }) => key) };

@@ -120,7 +120,7 @@ export const settingsProperty: INodeProperties = {
 			default: DEFAULT_MAX_RUN_MINUTES,
 			displayOptions: withInbox,
 			description:
-				"How long to wait for n8n to say how a run ended. Then its event is kept as failed, with the outcome unknown; the run is neither stopped nor started again. Without this option, a workflow's own time-out counts, plus a minute.",
+				"How long to wait for n8n to say how a run ended. Then its event is kept as failed, with the outcome unknown; the run is neither stopped nor started again. Without this option, a workflow's own time-out counts, plus three minutes.",
 		},
 		{
 			displayName: 'Max Stored (MB)',

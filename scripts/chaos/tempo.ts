@@ -44,7 +44,7 @@ const IN_N8N: Tempo = {
 		process: { oneIn: 5, ms: [35_000, 36_000] },
 		store: { oneIn: 5, ms: [35_000, 36_000] },
 	},
-	stallMs: 150_000,
+	stallMs: 240_000,
 	flow: {
 		concurrency: 8,
 		batchSize: 20,

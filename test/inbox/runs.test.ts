@@ -216,6 +216,26 @@ describe.each(['embedded' as const, ...serverEngines('the scheduler')])('on %s',
 		);
 	});
 
+	test("a workflow's short time-out leaves n8n the time to report a dead worker, and still bounds the wait", async () => {
+		let now = 0;
+		const renew = jest.fn(store.renew);
+		rig.restart({ clock: () => now, timing: { ...QUICK, queueMs: 60_000 } });
+		await rig.add('a');
+		await rig.publish({ isQueued: true, openStore: async () => ({ ...store, renew }) });
+		const [first] = await rig.ran(1);
+		await first.begin(20_000);
+		const renewed = (from = renew.mock.calls.length) =>
+			until(() => renew.mock.calls.length >= from + 2);
+		await renewed();
+		// The worker dies just before the time-out. Its job's lock lasts a minute, and two checks follow.
+		now += 20_000 + 60_000 + 2 * 30_000;
+		await Promise.race([renewed(), rig.eventIn('failed')]);
+		expect(await rig.counts()).toMatchObject({ running: 1, failed: 0 });
+
+		now += 60_000;
+		expect((await rig.eventIn('failed')).error).toMatch(/^Outcome unknown.* 3.333 minutes/);
+	});
+
 	test("a run that n8n's queue does not begin is queued again, and the late execution does no work", async () => {
 		rig.restart({ timing: { ...QUICK, queueMs: 200 } });
 		await rig.add('a');
