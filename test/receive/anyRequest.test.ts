@@ -15,6 +15,7 @@ const senders = SCHEMES.map((scheme) => ({
 	keys: keysFor(scheme),
 	otherKeys: keysFor(scheme),
 }));
+const MONDAY = SCHEMES.findIndex(({ id }) => id === 'monday');
 const options = { ...propertyOptions, numRuns: propertyOptions.numRuns * 10 };
 
 const oddKey = fc.constantFrom(
@@ -83,11 +84,16 @@ test('no request is accepted without a valid signature, and none makes receiving
 					body: body ?? forged.body,
 					query: forged.url.split('?')[1],
 				});
-				expect([400, scheme.unauthorizedStatus ?? 401]).toContain(reply.status);
+				// Some senders check a URL with no signature. They get their own challenge back, and no more.
+				const checksUrl = scheme.handshakes?.some(({ stage }) => stage === 'unsigned');
+				if (checksUrl && reply.status === 200) {
+					const { challenge } = JSON.parse(String(body));
+					expect([challenge, JSON.stringify({ challenge })]).toContain(reply.body);
+				} else expect([400, scheme.unauthorizedStatus ?? 401]).toContain(reply.status);
 				expect([items, await stored()]).toEqual([undefined, []]);
 			},
 		),
-		options,
+		{ ...options, examples: [[MONDAY, Buffer.from('{"challenge":"!"}'), [], 'inbox']] },
 	));
 
 test('no authentic body is refused for what it holds', () => {
