@@ -27,31 +27,57 @@ export interface Content extends Reading {
 
 const utf8 = new TextDecoder();
 const FORM = 'application/x-www-form-urlencoded';
+const MULTIPART = 'multipart/form-data';
 /** Enough to hold a form's first name, or multipart's first boundary. */
 const OPENING_BYTES = 4096;
 
+/** A body, and its text if it is UTF-8. */
+interface Body {
+	readonly bytes: Buffer;
+	readonly text: string | null;
+}
+
 /** Reads any body. Throws only a `LimitError`. JSON is tried first, whatever the content type says. */
-export async function parseContent({ headers, body }: WebhookRequest): Promise<Content> {
-	if (body.length === 0) return { value: {}, files: [], lossy: false };
+export async function parseContent({ headers, body: bytes }: WebhookRequest): Promise<Content> {
+	if (bytes.length === 0) return { value: {}, files: [], lossy: false };
 	const contentType = headers['content-type'] ?? '';
-	const json = isUtf8Text(body) ? parseJson(utf8.decode(body)) : undefined;
+	const body = { bytes, text: isUtf8Text(bytes) ? utf8.decode(bytes) : null };
+	const json = body.text === null ? undefined : parseJson(body.text);
 	if (json !== undefined) return { value: json, files: [], lossy: false };
 
 	const content = await readAs(contentType, inCharsetOf(contentType), body);
-	const opening = asLatin1(body.subarray(0, OPENING_BYTES));
+	const opening = asLatin1(bytes.subarray(0, OPENING_BYTES));
 	const boundary = /^--([^\r\n"\\]{1,200})\r\n/m.exec(opening)?.[1];
-	// Spares an upload from being read twice.
-	if (content.files.length > 0 && boundary === /boundary="?([^";]+)/i.exec(contentType)?.[1])
-		return content;
-	return { ...content, fromBytes: await readFromBytes(body, opening, boundary) };
+	// Spares the usual upload, and the usual form or text in UTF-8, from being read twice.
+	const isLikely = plainTypeOf(contentType, content) === likelyTypeOf(opening, boundary);
+	if (isLikely && content.files.length > 0) return content;
+	const fromBytes =
+		isLikely && body.text !== null && !content.formerValue
+			? { value: content.value, files: [] }
+			: await readFromBytes(body, opening, boundary);
+	return { ...content, fromBytes };
 }
 
-async function readFromBytes(body: Buffer, opening: string, boundary?: string): Promise<Reading> {
+function likelyTypeOf(opening: string, boundary?: string): string {
+	if (boundary) return `${MULTIPART}; boundary="${boundary}"`;
+	return /^\s*[^\s<=][^\s=]*=/.test(opening) ? FORM : '';
+}
+
+/** The type that the body was read as, spelled as `likelyTypeOf` would. Null where it has other parameters. */
+function plainTypeOf(contentType: string, { value }: Reading): string | null {
+	if (typeof value === 'string') return '';
+	if (saysForm(contentType)) return FORM;
+	const boundary = /^multipart\/form-data; ?boundary=("?)([^\s";\\]+)\1$/i.exec(contentType)?.[2];
+	return boundary ? likelyTypeOf('', boundary) : null;
+}
+
+const saysForm = (contentType: string): boolean =>
+	contentType.trim().toLowerCase().startsWith(FORM);
+
+async function readFromBytes(body: Body, opening: string, boundary?: string): Promise<Reading> {
 	try {
-		const parts =
-			boundary && (await readParts(`multipart/form-data; boundary="${boundary}"`, body));
-		const startsLikeForm = /^\s*[^\s<=][^\s=]*=/.test(opening);
-		return parts || (await readAs(startsLikeForm ? FORM : '', inLikelyCharset(opening), body));
+		const parts = boundary && (await readParts(likelyTypeOf(opening, boundary), body.bytes));
+		return parts || (await readAs(likelyTypeOf(opening), inLikelyCharset(opening), body));
 	} catch (error) {
 		// Too many fields for a form, so it can only arrive as text.
 		if (error instanceof LimitError) return await readAs('', asLatin1, body);
@@ -67,19 +93,20 @@ function inLikelyCharset(opening: string): Decode {
 	return asLatin1;
 }
 
-async function readAs(contentType: string, decode: Decode, body: Buffer): Promise<Content> {
+async function readAs(contentType: string, decode: Decode, body: Body): Promise<Content> {
+	const { bytes } = body;
 	const { text, lossy } = textOf(body, decode);
 	// The caller has tried UTF-8.
-	const json = isUtf8Text(body) ? undefined : parseJson(text);
+	const json = body.text === null ? parseJson(text) : undefined;
 	if (json !== undefined) return { value: json, files: [], lossy };
-	if (contentType.trim().toLowerCase().startsWith(FORM) && !/^\s*[[{]/.test(text)) {
+	if (saysForm(contentType) && !/^\s*[[{]/.test(text)) {
 		const value = parseForm(text);
-		if (body.includes(0) || isUtf8Form(body)) return { value, files: [], lossy };
-		const decoded = parseFormWith(decode, body);
+		if (bytes.includes(0) || isUtf8Form(bytes)) return { value, files: [], lossy };
+		const decoded = parseFormWith(decode, bytes);
 		return { value: decoded ?? value, files: [], lossy: !decoded, formerValue: value };
 	}
 	const parts =
-		/^\s*multipart\/form-data/i.test(contentType) && (await readParts(contentType, body));
+		/^\s*multipart\/form-data/i.test(contentType) && (await readParts(contentType, bytes));
 	return parts ? { ...parts, lossy: false } : { value: text, files: [], lossy };
 }
 
@@ -95,10 +122,10 @@ async function readParts(contentType: string, body: Buffer): Promise<Reading | n
 }
 
 /** UTF-8 comes first, since senders often name a character set that they do not use. */
-function textOf(body: Buffer, decode: Decode): { text: string; lossy: boolean } {
+function textOf({ bytes, text }: Body, decode: Decode): { text: string; lossy: boolean } {
 	try {
-		return { text: isUtf8Text(body) ? utf8.decode(body) : decode(body), lossy: false };
+		return { text: text ?? decode(bytes), lossy: false };
 	} catch {
-		return { text: utf8.decode(body), lossy: true };
+		return { text: utf8.decode(bytes), lossy: true };
 	}
 }

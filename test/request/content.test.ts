@@ -81,3 +81,27 @@ test('text is not held to the limit on the fields of a form', async () => {
 	const text = 'a=1&'.repeat(LIMITS.formFields + 1);
 	expect((await parse(text, 'text/plain')).value).toBe(text);
 });
+
+const nesting = (disposition: string) =>
+	`${part('name="id"', `x\r\n${part(disposition, '2').replace('--b', '--c')}--c--`)}--b--\r\n`;
+const OUTER = { id: expect.stringMatching(/^x\r\n--c/) };
+
+test.each([
+	['text', 'no fields here', 'no fields here'],
+	['a form', 'id=1&name=J%C3%B6rg', { id: '1', name: 'Jörg' }],
+	['a form in Latin-1', 'name=J%F6rg', { name: 'Jörg' }],
+	['multipart', `${part('name="id"', '1')}--b--\r\n`, { id: '1' }],
+	['multipart that holds a field under another boundary', nesting('name="id"'), OUTER],
+	['multipart that holds a file under another boundary', nesting('name="f"; filename="f"'), OUTER],
+])('the bytes of %s give one reading under every content type', async (_name, body, value) => {
+	const types = [
+		...[undefined, 'text/plain', 'application/json', FORM, MULTIPART],
+		'application/x-www-form-urlencoded; charset=windows-1251',
+		'multipart/form-data; boundary=c',
+		'multipart/form-data; xboundary=b; boundary=c',
+	];
+	for (const type of types) {
+		const content = await parse(body, type);
+		expect((content.fromBytes ?? content).value).toEqual(value);
+	}
+});
