@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { digestOf } from '../digest';
 import type { EventKey } from '../store/contract';
 
@@ -19,7 +19,9 @@ export function keyInAccount(key: EventKey, account: string): EventKey {
 
 /** Starts with the key, so that a receipt finds its event with no index of its own. */
 export function newReceipt(key: EventKey): string {
-	return `${key}-${randomBytes(8).toString('hex')}`;
+	// Both ends of a UUID are random. Node makes these from a pool, much faster than `randomBytes`.
+	const random = randomUUID();
+	return `${key}-${random.slice(0, 8)}${random.slice(-8)}`;
 }
 
 export function keyOfReceipt(text: string): EventKey | null {
