@@ -8,7 +8,7 @@ import { BOUNDS, HISTORY, PHASES, READS } from '../engine';
 import { RAISED } from './failures';
 
 /** Raised with each release that changes a function, so that databases get the change. */
-export const REVISION = 3;
+export const REVISION = 4;
 
 /** The longest that one step of an upgrade may take, the wait for another process's step included. */
 export const UPGRADE_TIMEOUT_MS = HOUR_MS / 2;
@@ -34,6 +34,7 @@ export const UPGRADE_FILES = [
 	'upgrade/format1',
 	'upgrade/format2-start',
 	'upgrade/format2-finish',
+	'upgrade/former-functions',
 	'upgrade/privileges',
 ] as const;
 

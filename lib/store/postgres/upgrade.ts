@@ -40,7 +40,7 @@ function nextStep(stored: Stored, scripts: Scripts, server: string): string {
 	if (stored.revision >= REVISION && stored.canRun) return '';
 	return [
 		stored.revision === 0 ? scripts.load('upgrade/format2-finish') : '',
-		scripts.load(...FUNCTION_FILES, 'upgrade/privileges'),
+		scripts.load('upgrade/former-functions', ...FUNCTION_FILES, 'upgrade/privileges'),
 		`UPDATE ${scripts.name('format')} SET revision = ${REVISION};`,
 	].join('\n');
 }

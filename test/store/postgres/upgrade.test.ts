@@ -23,7 +23,9 @@ import {
 	termsOf,
 } from '../support/samples';
 
-const FORMAT_1 = readFileSync(join(__dirname, '../../fixtures/format-1/postgres.sql'), 'utf8');
+const fixtureOf = (format: number) =>
+	readFileSync(join(__dirname, `../../fixtures/format-${format}/postgres.sql`), 'utf8');
+const FORMAT_1 = fixtureOf(1);
 const NAME = 'postgres orders';
 const RELEASE_SWEEPS = `SELECT public.signed_webhook_run(1, 1, 'sweep', '[{"limit": 1}]')`;
 
@@ -84,7 +86,7 @@ async function expectWhole(store = open(config)) {
 	expect(events.map(({ bytes }) => bytes)).toEqual(sizes);
 	expect(inbox).toMatchObject({
 		counts: { pending: 1, done: 1, failed: 1 },
-		bytes: sizes[1] + sizes[2],
+		bytes: sizes[0] + sizes[1] + sizes[2],
 	});
 	return { store, inbox, events };
 }
@@ -218,3 +220,14 @@ async function waitingProcess(): Promise<number> {
 	await waitFor('the upgrade to wait for a table', async () => (await waiting()).length > 0);
 	return (await waiting())[0].pid;
 }
+
+test('a store with an earlier revision of format 2 gets the functions of a new one', async () => {
+	const FUNCTIONS = `SELECT oid::regprocedure::text FROM pg_proc WHERE pronamespace = 'public'::regnamespace ORDER BY 1`;
+	await queryAs('n8n', fixtureOf(2));
+	await expectWhole();
+	const upgraded = await queryAs('n8n', FUNCTIONS);
+
+	await queryAs('n8n', 'DROP SCHEMA public CASCADE');
+	await open(config).listInboxes();
+	expect(upgraded).toEqual(await queryAs('n8n', FUNCTIONS));
+});

@@ -3,7 +3,10 @@ CREATE OR REPLACE FUNCTION {do_change}(inputs jsonb, now_ms bigint, box {inboxes
 RETURNS json LANGUAGE plpgsql AS $$
 DECLARE
 	input jsonb;
-	change record;
+	change jsonb;
+	wanted uuid;
+	needs jsonb;
+	sets jsonb;
 	old record;
 	made boolean;
 	made_any boolean;
@@ -13,50 +16,53 @@ DECLARE
 	changed_groups text[];
 	outcomes json[];
 	results json[] := '{}';
+	_ text;
 BEGIN
-	FOR input IN SELECT jsonb_array_elements(inputs) LOOP
+	FOR input_index IN 0 .. jsonb_array_length(inputs) - 1 LOOP
+		input := inputs->input_index;
 		outcomes := '{}';
 		made_any := false;
-		FOR change IN
-			SELECT (value->>'key')::uuid AS key, value->'if' AS needs, value->'set' AS sets
-			FROM jsonb_array_elements(input->'changes')
-		LOOP
+		FOR index IN 0 .. jsonb_array_length(input->'changes') - 1 LOOP
+			change := input->'changes'->index;
+			wanted := (change->>'key')::uuid;
+			needs := change->'if';
+			sets := change->'set';
 			SELECT phase, coalesce(token, '') AS token, until, bytes, content_until, group_id INTO old FROM {events}
-			WHERE key = change.key AND inbox = box.number AND NOT {has_expired}(phase, until, now_ms);
+			WHERE key = wanted AND inbox = box.number AND NOT {has_expired}(phase, until, now_ms);
 			made := FOUND
-				AND coalesce(change.needs->'phases' ? old.phase, true)
-				AND coalesce(change.needs->'tokens' ? old.token, true)
-				AND (NOT change.needs ? 'ended' OR old.until <= now_ms)
-				AND (NOT change.needs ? 'hasContent' OR {has_content}(old.bytes, old.content_until, now_ms));
+				AND coalesce(needs->'phases' ? old.phase, true)
+				AND coalesce(needs->'tokens' ? old.token, true)
+				AND (NOT needs ? 'ended' OR old.until <= now_ms)
+				AND (NOT needs ? 'hasContent' OR {has_content}(old.bytes, old.content_until, now_ms));
 			outcomes := outcomes || json_build_object('made', made, 'token', coalesce(old.token, ''));
 			CONTINUE WHEN NOT made;
 			made_any := true;
 
-			new_phase := coalesce(change.sets->>'phase', old.phase);
-			drops_content := change.sets @> '{"contentMs": 0}';
-			IF change.sets IS NULL OR (drops_content AND new_phase IN ('refused', 'ignored')) THEN
-				box := {remove}(box, ARRAY[change.key]);
+			new_phase := coalesce(sets->>'phase', old.phase);
+			drops_content := sets @> '{"contentMs": 0}';
+			IF sets IS NULL OR (drops_content AND new_phase IN ('refused', 'ignored')) THEN
+				box := {remove}(box, ARRAY[wanted]);
 				CONTINUE;
 			END IF;
 			UPDATE {events} SET
 				phase = new_phase,
-				until = coalesce(now_ms + (change.sets->'forMs')::bigint, until),
-				token = coalesce(change.sets->>'token', token),
-				receipt = coalesce(change.sets->>'receipt', receipt),
-				error = coalesce(change.sets->>'error', error),
-				execution_id = coalesce(change.sets->>'executionId', execution_id),
-				attempts = coalesce((change.sets->'attempts')::integer, attempts),
-				failures = coalesce((change.sets->'failures')::integer, failures),
-				interruptions = coalesce((change.sets->'interruptions')::integer, interruptions),
-				tries = coalesce((change.sets->'tries')::integer, tries),
-				replays = replays + coalesce((change.sets->'addReplays')::integer, 0),
-				content_until = CASE WHEN (change.sets->'contentMs')::bigint <= 0 THEN 0
-					ELSE coalesce(now_ms + (change.sets->'contentMs')::bigint, content_until) END,
+				until = coalesce(now_ms + (sets->'forMs')::bigint, until),
+				token = coalesce(sets->>'token', token),
+				receipt = coalesce(sets->>'receipt', receipt),
+				error = coalesce(sets->>'error', error),
+				execution_id = coalesce(sets->>'executionId', execution_id),
+				attempts = coalesce((sets->'attempts')::integer, attempts),
+				failures = coalesce((sets->'failures')::integer, failures),
+				interruptions = coalesce((sets->'interruptions')::integer, interruptions),
+				tries = coalesce((sets->'tries')::integer, tries),
+				replays = replays + coalesce((sets->'addReplays')::integer, 0),
+				content_until = CASE WHEN (sets->'contentMs')::bigint <= 0 THEN 0
+					ELSE coalesce(now_ms + (sets->'contentMs')::bigint, content_until) END,
 				payload = CASE WHEN drops_content THEN 'null' ELSE payload END,
 				bytes = CASE WHEN drops_content THEN 0 ELSE bytes END,
 				order_key = CASE WHEN drops_content THEN '' ELSE order_key END,
 				group_id = CASE WHEN drops_content THEN '' ELSE group_id END
-			WHERE key = change.key AND inbox = box.number;
+			WHERE key = wanted AND inbox = box.number;
 			box := {tally}(box, old.phase, -1, -old.bytes);
 			box := {tally}(box, new_phase, 1, CASE WHEN drops_content THEN 0 ELSE old.bytes END);
 			IF new_phase <> old.phase THEN changed_groups := changed_groups || old.group_id; END IF;
@@ -77,7 +83,7 @@ BEGIN
 		END IF;
 	END LOOP;
 
-	PERFORM {give_turns}(box.number, changed_groups);
-	PERFORM {save}(box);
+	_ := {give_turns}(box.number, changed_groups);
+	_ := {save}(box);
 	RETURN to_json(results);
 END $$;

@@ -43,10 +43,12 @@ END $$;
 CREATE OR REPLACE FUNCTION {send_to_back}(inbox_number integer, wanted_group text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-	last_turn bigint := {last_turn}(inbox_number);
+	last record;
 BEGIN
-	UPDATE {groups} SET due = 0, turn = last_turn + 1
-	WHERE id = wanted_group AND inbox = inbox_number AND (due > 0 OR turn < last_turn);
+	SELECT id, turn INTO last FROM {groups}
+	WHERE inbox = inbox_number AND due = 0 AND turn >= 0 ORDER BY turn DESC LIMIT 1;
+	IF last.id = wanted_group THEN RETURN; END IF;
+	UPDATE {groups} SET due = 0, turn = coalesce(last.turn, 0) + 1 WHERE id = wanted_group AND inbox = inbox_number;
 END $$;
 
 -- A group that sleeps longer than the rules can ask was put to sleep by older rules.
@@ -66,59 +68,65 @@ BEGIN
 	END LOOP;
 END $$;
 
-CREATE OR REPLACE FUNCTION {can_give}(inbox_number integer, wanted_group text, rule jsonb)
+CREATE OR REPLACE FUNCTION {is_blocked}(inbox_number integer, wanted_group text, rule jsonb)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-	RETURN {first_arrival}(inbox_number, wanted_group, 'ready') IS NOT NULL
-		AND NOT (rule->'blockedBy' ? 'running' AND {first_arrival}(inbox_number, wanted_group, 'running') IS NOT NULL)
-		AND NOT (rule->'blockedBy' ? 'waiting' AND {first_arrival}(inbox_number, wanted_group, 'waiting') IS NOT NULL);
+	RETURN (rule->'blockedBy' ? 'running' AND {first_arrival}(inbox_number, wanted_group, 'running') IS NOT NULL)
+		OR (rule->'blockedBy' ? 'waiting' AND {first_arrival}(inbox_number, wanted_group, 'waiting') IS NOT NULL);
 END $$;
 
--- The group's next run. It is full if the next event could not join it.
+-- The group's next run, and how many ready events it has, as far as this looked. The run is full if
+-- the next event could not join it.
 CREATE OR REPLACE FUNCTION {pick}(inbox_number integer, wanted_group text, rule jsonb, terms jsonb,
-	OUT keys uuid[], OUT run_bytes bigint, OUT is_full boolean)
+	OUT keys uuid[], OUT run_bytes bigint, OUT is_full boolean, OUT seen integer)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-	size bigint := rule->>'size';
+	size bigint := rule->'size';
 	-- Where events run side by side, their order is loose, so one that must wait can be passed.
-	skips integer := CASE WHEN rule->'blockedBy' = '[]' THEN {MOST_SKIPPED} ELSE 0 END;
+	can_skip boolean := rule->'blockedBy' = '[]';
+	most bigint := size + CASE WHEN can_skip THEN {MOST_SKIPPED} ELSE 1 END;
+	candidates refcursor;
 	event record;
 	is_suspect boolean;
 	fits boolean;
 BEGIN
+	IF rule->>'order' = 'arrival' THEN
+		OPEN candidates NO SCROLL FOR SELECT key, bytes, interruptions FROM {events}
+		WHERE inbox = inbox_number AND group_id = wanted_group AND phase = 'ready' AND group_id >= ''
+		ORDER BY sequence LIMIT most;
+	ELSIF rule->>'order' = 'orderKey' THEN
+		OPEN candidates NO SCROLL FOR SELECT key, bytes, interruptions FROM {events}
+		WHERE inbox = inbox_number AND group_id = wanted_group AND phase = 'ready' AND order_key >= ''
+		ORDER BY order_key, sequence LIMIT most;
+	ELSE
+		OPEN candidates NO SCROLL FOR SELECT key, bytes, interruptions FROM (
+			SELECT key, bytes, interruptions, tries, sequence FROM {events}
+			WHERE inbox = inbox_number AND group_id = wanted_group AND phase = 'ready' AND group_id >= ''
+			ORDER BY sequence LIMIT {MOST_SKIPPED}) earliest
+		ORDER BY tries, sequence LIMIT most;
+	END IF;
+
 	keys := '{}';
 	run_bytes := 0;
-	is_full := true;
-	FOR event IN
-		(SELECT key, bytes, interruptions FROM {events}
-			WHERE rule->>'order' = 'arrival'
-				AND inbox = inbox_number AND group_id = wanted_group AND phase = 'ready' AND group_id >= ''
-			ORDER BY sequence LIMIT size + skips)
-		UNION ALL
-		(SELECT key, bytes, interruptions FROM {events}
-			WHERE rule->>'order' = 'orderKey'
-				AND inbox = inbox_number AND group_id = wanted_group AND phase = 'ready' AND order_key >= ''
-			ORDER BY order_key, sequence LIMIT size + skips)
-		UNION ALL
-		(SELECT key, bytes, interruptions FROM (
-				SELECT key, bytes, interruptions, tries, sequence FROM {events}
-				WHERE rule->>'order' = 'fewestTries'
-					AND inbox = inbox_number AND group_id = wanted_group AND phase = 'ready' AND group_id >= ''
-				ORDER BY sequence LIMIT {MOST_SKIPPED}) earliest
-			ORDER BY tries, sequence LIMIT size + skips)
+	is_full := false;
+	seen := 0;
 	LOOP
+		FETCH candidates INTO event;
+		EXIT WHEN NOT FOUND;
+		seen := seen + 1;
 		is_suspect := event.interruptions >= (terms->'suspectAfter')::integer;
 		fits := run_bytes + event.bytes <= (terms->'maxBytes')::bigint;
-		IF keys <> '{}' AND (is_suspect OR NOT fits) THEN RETURN; END IF;
+		is_full := is_full OR (keys <> '{}' AND (is_suspect OR NOT fits));
+		EXIT WHEN is_full;
 		IF (is_suspect AND NOT (terms->'allowsSuspect')::boolean) OR (NOT fits AND NOT (terms->'allowsLarger')::boolean) THEN
-			CONTINUE WHEN skips > 0;
+			CONTINUE WHEN can_skip;
 			EXIT;
 		END IF;
 		keys := keys || event.key;
 		run_bytes := run_bytes + event.bytes;
-		IF is_suspect OR NOT fits OR cardinality(keys) = size THEN RETURN; END IF;
+		is_full := is_suspect OR NOT fits OR cardinality(keys) = size;
 	END LOOP;
-	is_full := false;
+	CLOSE candidates;
 END $$;
 
 -- When a run that has its events may start.

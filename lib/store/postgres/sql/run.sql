@@ -8,6 +8,9 @@
 --  1. An inbox's advisory lock, for its row, events, groups and starts. A call waits for one at most.
 --  2. Rows of the published table, in order of inbox, for who owns an inbox and for its history.
 --  3. Claims, in order of key.
+--
+-- A statement costs many times what an expression does, and PERFORM is a statement. So where events
+-- pass, a function with no result is called by assigning to `_`, and JSON lists are read by index.
 CREATE OR REPLACE FUNCTION {run}(
 	client_format integer, client_revision integer, operation text, inputs jsonb, payloads bytea)
 RETURNS TABLE (result json, payload text) LANGUAGE plpgsql
@@ -24,6 +27,7 @@ DECLARE
 	-- The inbox that the input names, all null if there is none.
 	box {inboxes};
 	now_ms bigint;
+	_ text;
 BEGIN
 	-- Said even where there is nothing to write, or an idle trigger would stay on a former primary.
 	IF pg_is_in_recovery() OR (writes AND current_setting('transaction_read_only') = 'on') THEN
@@ -39,20 +43,24 @@ BEGIN
 	IF current_setting('transaction_isolation') <> 'read committed' THEN
 		RAISE 'The isolation must be read committed' USING ERRCODE = {WRONG_ISOLATION};
 	END IF;
-	IF current_setting('synchronous_commit') = 'off' THEN
-		PERFORM set_config('synchronous_commit', 'on', true);
+	IF operation = 'take' THEN
+		-- A run does no work until it has begun, and that commit syncs the take too. So a crash can
+		-- undo only a take whose run has done nothing, and the inbox's lock is not held through a sync.
+		_ := set_config('synchronous_commit', 'off', true);
+	ELSIF current_setting('synchronous_commit') = 'off' THEN
+		_ := set_config('synchronous_commit', 'on', true);
 	END IF;
 
 	IF input ? 'inbox' THEN
 		-- Unlike a row lock, this writes nothing, and works before the inbox exists.
-		IF writes THEN PERFORM pg_advisory_xact_lock({lock_key}(input->>'inbox')); END IF;
+		IF writes THEN _ := pg_advisory_xact_lock({lock_key}(input->>'inbox')); END IF;
 		SELECT * INTO box FROM {inboxes} WHERE id = input->>'inbox';
 	END IF;
 	now_ms := floor(extract(epoch FROM clock_timestamp()) * 1000);
 
 	CASE operation
-		WHEN 'add' THEN RETURN QUERY SELECT {do_add}(inputs, payloads, now_ms, box), NULL;
-		WHEN 'change' THEN RETURN QUERY SELECT {do_change}(inputs, now_ms, box), NULL;
+		WHEN 'add' THEN result := {do_add}(inputs, payloads, now_ms, box); RETURN NEXT;
+		WHEN 'change' THEN result := {do_change}(inputs, now_ms, box); RETURN NEXT;
 		WHEN 'take' THEN RETURN QUERY SELECT * FROM {do_take}(input, now_ms, box);
 		WHEN 'list' THEN RETURN QUERY SELECT * FROM {do_list}(input, now_ms, box);
 		WHEN 'get' THEN

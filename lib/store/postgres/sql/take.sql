@@ -65,15 +65,17 @@ BEGIN
 	RETURN greatest(paused_until, limited_until);
 END $$;
 
--- Goes through the groups in turn, and leases the first run that may start.
+-- Goes through the groups in turn, and leases the first run that may start. `has_more` if its group
+-- still has a turn.
 CREATE OR REPLACE FUNCTION {lease_next_run}(inbox_number integer, rules jsonb, terms jsonb, now_ms bigint,
-	OUT keys uuid[], OUT run_bytes bigint)
+	OUT keys uuid[], OUT run_bytes bigint, OUT has_more boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
 	next_group text;
 	rule jsonb;
 	run record;
 	due_at bigint;
+	_ text;
 BEGIN
 	FOR looked IN 1 .. {MOST_GROUPS} LOOP
 		SELECT id INTO next_group FROM {groups} WHERE inbox = inbox_number AND due = 0 AND turn >= 0
@@ -81,22 +83,25 @@ BEGIN
 		EXIT WHEN NOT FOUND;
 		rule := {rule_for}(rules, next_group);
 
-		IF {can_give}(inbox_number, next_group, rule) THEN
+		IF NOT {is_blocked}(inbox_number, next_group, rule) THEN
 			run := {pick}(inbox_number, next_group, rule, terms);
-			due_at := CASE WHEN run.keys = '{}' THEN now_ms + (terms->'deferMs')::bigint
-				ELSE {starts_at}(inbox_number, next_group, rule, run.is_full, now_ms) END;
+			due_at := CASE WHEN run.keys <> '{}' THEN {starts_at}(inbox_number, next_group, rule, run.is_full, now_ms)
+				WHEN run.seen > 0 THEN now_ms + (terms->'deferMs')::bigint END;
 			IF due_at > now_ms THEN
 				UPDATE {groups} SET due = due_at, turn = 0 WHERE id = next_group AND inbox = inbox_number;
 				CONTINUE;
-			END IF;
-			keys := run.keys;
-			run_bytes := run.run_bytes;
-			UPDATE {events} SET phase = 'running', until = now_ms + (terms->'leaseMs')::bigint,
-				token = terms->>'token', attempts = attempts + 1
-			WHERE key = ANY (keys) AND inbox = inbox_number;
-			IF {can_give}(inbox_number, next_group, rule) THEN
-				PERFORM {send_to_back}(inbox_number, next_group);
-				RETURN;
+			ELSIF due_at IS NOT NULL THEN
+				keys := run.keys;
+				run_bytes := run.run_bytes;
+				UPDATE {events} SET phase = 'running', until = now_ms + (terms->'leaseMs')::bigint,
+					token = terms->>'token', attempts = attempts + 1
+				WHERE key = ANY (keys) AND inbox = inbox_number;
+				has_more := NOT rule->'blockedBy' ? 'running' AND (run.seen > cardinality(keys)
+					OR {first_arrival}(inbox_number, next_group, 'ready') IS NOT NULL);
+				IF has_more THEN
+					_ := {send_to_back}(inbox_number, next_group);
+					RETURN;
+				END IF;
 			END IF;
 		END IF;
 
@@ -113,10 +118,14 @@ DECLARE
 	is_try boolean := coalesce(box.failures_in_a_row >= (terms->'pause'->'failures')::integer, false);
 	rules jsonb := CASE WHEN is_try THEN terms->'pause'->'rules' ELSE terms->'rules' END;
 	leased uuid[] := '{}';
-	lapsed uuid[] := '{}';
+	lapsed json[] := '{}';
 	run record;
+	-- When the first lease and the first back-off end, a group is due, and the inbox lets a run start.
+	lease_ends_at bigint;
+	wait_ends_at bigint;
 	groups_at bigint;
 	open_at bigint;
+	_ text;
 BEGIN
 	IF box.owner IS DISTINCT FROM terms->>'owner' THEN
 		result := '{"isTry": false, "lapsed": [], "dueIn": -1, "isEmpty": true}';
@@ -125,10 +134,17 @@ BEGIN
 	END IF;
 
 	IF (terms->'isRepeat')::boolean THEN leased := {leased_before}(box.number, terms, now_ms); END IF;
-	IF leased = '{}' THEN lapsed := {ended}(box.number, 'running', now_ms); END IF;
-	IF leased = '{}' AND lapsed = '{}' THEN
-		box := {wake_events}(box, now_ms);
-		PERFORM {wake_groups}(box.number, (terms->'longestSleepMs')::bigint, now_ms);
+	IF box.counts->'running' <> '0' THEN lease_ends_at := {phase_ends_at}(box.number, 'running'); END IF;
+	IF box.counts->'waiting' <> '0' THEN wait_ends_at := {phase_ends_at}(box.number, 'waiting'); END IF;
+
+	IF leased = '{}' AND lease_ends_at <= now_ms THEN
+		lapsed := ARRAY(SELECT e.result FROM {read_events}(box.number, {ended}(box.number, 'running', now_ms), false, now_ms) e);
+	ELSIF leased = '{}' THEN
+		IF wait_ends_at <= now_ms THEN
+			box := {wake_events}(box, now_ms);
+			wait_ends_at := {phase_ends_at}(box.number, 'waiting');
+		END IF;
+		_ := {wake_groups}(box.number, (terms->'longestSleepMs')::bigint, now_ms);
 		IF {closed_until}(box, terms, now_ms) <= now_ms THEN
 			run := {lease_next_run}(box.number, rules, terms, now_ms);
 			leased := coalesce(run.keys, '{}');
@@ -136,24 +152,24 @@ BEGIN
 		IF leased <> '{}' THEN
 			box := {tally}(box, 'ready', -cardinality(leased), -run.run_bytes);
 			box := {tally}(box, 'running', cardinality(leased), run.run_bytes);
+			lease_ends_at := least(lease_ends_at, now_ms + (terms->'leaseMs')::bigint);
+			IF run.has_more THEN groups_at := 0; END IF;
+			IF terms ? 'rate' THEN
+				DELETE FROM {starts} WHERE inbox = box.number AND (until <= now_ms OR token = terms->>'token');
+				INSERT INTO {starts} (inbox, token, until)
+				VALUES (box.number, terms->>'token', now_ms + (terms->'rate'->'reserveMs')::bigint);
+			END IF;
 		END IF;
-		IF leased <> '{}' AND terms ? 'rate' THEN
-			DELETE FROM {starts} WHERE inbox = box.number AND (until <= now_ms OR token = terms->>'token');
-			INSERT INTO {starts} (inbox, token, until)
-			VALUES (box.number, terms->>'token', now_ms + (terms->'rate'->'reserveMs')::bigint);
-		END IF;
-		PERFORM {save}(box);
+		_ := {save}(box);
 	END IF;
 
-	RETURN QUERY SELECT * FROM {read_events}(box.number, leased, true, now_ms);
-	groups_at := {groups_due_at}(box.number);
+	IF leased <> '{}' THEN RETURN QUERY SELECT * FROM {read_events}(box.number, leased, true, now_ms); END IF;
+	groups_at := coalesce(groups_at, {groups_due_at}(box.number));
 	open_at := {closed_until}(box, terms, now_ms);
 	result := json_build_object(
 		'isTry', is_try AND leased <> '{}',
-		'lapsed', ARRAY(SELECT e.result FROM {read_events}(box.number, lapsed, false, now_ms) e),
-		'dueIn', {due_in}(least(
-			{phase_ends_at}(box.number, 'running'),
-			{phase_ends_at}(box.number, 'waiting'),
+		'lapsed', lapsed,
+		'dueIn', {due_in}(least(lease_ends_at, wait_ends_at,
 			CASE WHEN groups_at IS NOT NULL AND open_at IS NOT NULL THEN greatest(groups_at, open_at) END), now_ms),
 		'isEmpty', {total}(box.counts, ARRAY['ready', 'waiting']) = 0);
 	RETURN NEXT;
