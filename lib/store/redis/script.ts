@@ -73,8 +73,13 @@ function assemble(): Script {
 export const SCRIPT = assemble();
 
 /** Lua cannot tell an empty list from an empty object, and no result holds the latter. */
-export function parseResult(json: string): unknown {
-	return JSON.parse(json, (_key, value: unknown) =>
-		typeof value === 'object' && value !== null && Object.keys(value).length === 0 ? [] : value,
-	);
+function withEmptyLists(value: unknown): unknown {
+	if (typeof value !== 'object' || value === null) return value;
+	const members = value as Record<string, unknown>;
+	const names = Object.keys(members);
+	for (const name of names) members[name] = withEmptyLists(members[name]);
+	return names.length === 0 ? [] : value;
 }
+
+// With a reviver, parsing takes several times as long.
+export const parseResult = (json: string): unknown => withEmptyLists(JSON.parse(json));

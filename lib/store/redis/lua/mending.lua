@@ -7,7 +7,7 @@ local function has_whole_indexes()
 	local indexed, in_groups = 0, 0
 	for _, phase in ipairs(PHASES) do
 		local size = size_of(phase)
-		if size_of(phase == 'ready' and 'order' or phase .. ':ends') < size then return false end
+		if size > 0 and size_of(phase == 'ready' and 'order' or phase .. ':ends') < size then return false end
 		indexed = indexed + size
 		if IN_GROUP[phase] then in_groups = in_groups + size end
 	end

@@ -52,8 +52,8 @@ local function content_bytes(record)
 end
 
 local function delete_payload(record)
+	if stored_bytes(record) > 0 then write('HDEL', inbox .. ':payloads', record.key) end
 	add_to_tally(record.phase, -stored_bytes(record))
-	write('HDEL', inbox .. ':payloads', record.key)
 	unindex_kept(record)
 	record.bytes, record.contentEnds = 0, 0
 end
