@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
 import { keyForId, newReceipt, orderKeyOf } from '../../lib/event/identity';
+import { newToken } from '../../lib/inbox/lease';
 import type { NewEvent, Store, StoredEvent } from '../../lib/store/contract';
 import { createStore } from '../../lib/store/open';
 import { DAY_MS } from '../../lib/time';
@@ -39,7 +40,7 @@ function stepsOn(store: Store) {
 			}
 		},
 		async take(size = 1): Promise<Run> {
-			const token = randomUUID();
+			const token = newToken();
 			const { events } = await store.take(INBOX, termsOf({ token, size }));
 			if (events.length !== size)
 				throw new Error(`A take gave ${events.length} of ${size} events.`);
