@@ -3,6 +3,7 @@ CREATE OR REPLACE FUNCTION {do_change}(inputs jsonb, now_ms bigint, box {inboxes
 RETURNS json LANGUAGE plpgsql AS $$
 DECLARE
 	input jsonb;
+	changes jsonb;
 	change jsonb;
 	wanted uuid;
 	needs jsonb;
@@ -22,8 +23,10 @@ BEGIN
 		input := inputs->input_index;
 		outcomes := '{}';
 		made_any := false;
-		FOR index IN 0 .. jsonb_array_length(input->'changes') - 1 LOOP
-			change := input->'changes'->index;
+		-- `->` copies what it gives, so inside the loop this would grow with the square of the list.
+		changes := input->'changes';
+		FOR index IN 0 .. jsonb_array_length(changes) - 1 LOOP
+			change := changes->index;
 			wanted := (change->>'key')::uuid;
 			needs := change->'if';
 			sets := change->'set';
