@@ -43,7 +43,8 @@ beforeAll(async () => {
 		prepare: (dataFolder) => {
 			storeFolder = join(dataFolder, 'signed-webhook');
 			mkdirSync(storeFolder, { mode: 0o700 });
-			const options = `size=8m,mode=700,uid=${process.getuid?.()}`;
+			// Storing and then erasing the 2 MB event takes about 7 MB, in the file and its log.
+			const options = `size=24m,mode=700,uid=${process.getuid?.()}`;
 			if (hasSmallDisk) asRoot('mount', '-t', 'tmpfs', '-o', options, 'tmpfs', storeFolder);
 		},
 	});
@@ -147,7 +148,7 @@ test('500 stalled connections and many oversized bodies leave n8n answering, wit
 if (hasSmallDisk) {
 	test('a full disk gives 503, and recovery needs no restart', async () => {
 		const filler = join(storeFolder, 'filler');
-		expect(() => writeFileSync(filler, Buffer.alloc(9_000_000))).toThrow(/ENOSPC/);
+		expect(() => writeFileSync(filler, Buffer.alloc(26_000_000))).toThrow(/ENOSPC/);
 		// Larger than any space that the store has set aside already.
 		const large = () => signed('large', SECRET, 'x'.repeat(2_000_000));
 		for (const url of bothUrls()) {
@@ -167,7 +168,7 @@ if (hasSmallDisk) {
 
 test('a shutdown finishes the request and the run in hand; without the variable, the package then listens on nothing', async () => {
 	recorder.hold();
-	await send(n8n.intakeUrl('in'), signed('running'));
+	expect(await send(n8n.intakeUrl('in'), signed('running'))).toMatchObject({ status: 202 });
 	await ran('running');
 	const { headers, body } = signed('in-hand');
 	const head = {
