@@ -1,6 +1,6 @@
 import type { Change, Phase } from '../engine';
 import type { Database, Steps } from './database';
-import { inboxNumber, NO_CONTENT, UNEXPIRED } from './rows';
+import { dropContent, inboxNumber, UNEXPIRED } from './rows';
 
 interface Found {
 	sequence: number;
@@ -21,11 +21,8 @@ function holds(condition: Change['if'], found: Found, now: number): boolean {
 	);
 }
 
-function make(db: Database, { sequence, phase }: Found, set: Change['set'], now: number): void {
-	const dropsContent = set?.contentMs === 0;
-	// A kept request is nothing but its content.
-	if (!set || (dropsContent && ['refused', 'ignored'].includes(set.phase ?? phase)))
-		return void db.run('DELETE FROM events WHERE sequence = ?', sequence);
+function make(db: Database, { sequence }: Found, set: Change['set'], now: number): void {
+	if (!set) return void db.run('DELETE FROM events WHERE sequence = ?', sequence);
 	const { forMs, contentMs } = set;
 	const values = [
 		set.phase,
@@ -40,11 +37,12 @@ function make(db: Database, { sequence, phase }: Found, set: Change['set'], now:
 			receipt = coalesce(?, receipt), error = coalesce(?, error),
 			execution_id = coalesce(?, execution_id), attempts = coalesce(?, attempts),
 			failures = coalesce(?, failures), interruptions = coalesce(?, interruptions),
-			tries = coalesce(?, tries), replays = replays + ? ${dropsContent ? `, ${NO_CONTENT}` : ''}
+			tries = coalesce(?, tries), replays = replays + ?
 		WHERE sequence = ?`,
 		...values.map((value) => value ?? null),
 		sequence,
 	);
+	if (contentMs === 0) dropContent(db, sequence);
 }
 
 function countFailure(db: Database, inbox: number, upTo: number, now: number): void {

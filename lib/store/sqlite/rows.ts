@@ -86,11 +86,11 @@ export function readEvent(
 	return db.all(withContent ? WITH_CONTENT : WITHOUT_CONTENT, sequence, now);
 }
 
-/** Leaves of a done event what knows its repeats. */
-export const NO_CONTENT = `bytes = 0, order_key = '', group_id = ''`;
-
-/** Removes a kept request, and the content of a done event. */
+/** Removes a kept request, and leaves of a done event what knows its repeats. */
 export function dropContent(db: Database, sequence: number): void {
 	db.run(`DELETE FROM events WHERE sequence = ? AND phase IN ('refused', 'ignored')`, sequence);
-	db.run(`UPDATE events SET ${NO_CONTENT}, content_until = 0 WHERE sequence = ?`, sequence);
+	db.run(
+		`UPDATE events SET bytes = 0, content_until = 0, order_key = '', group_id = '' WHERE sequence = ?`,
+		sequence,
+	);
 }
