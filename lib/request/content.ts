@@ -27,7 +27,6 @@ export interface Content extends Reading {
 
 const utf8 = new TextDecoder();
 const FORM = 'application/x-www-form-urlencoded';
-const MULTIPART = 'multipart/form-data';
 /** Enough to hold a form's first name, or multipart's first boundary. */
 const OPENING_BYTES = 4096;
 
@@ -49,7 +48,8 @@ export async function parseContent({ headers, body: bytes }: WebhookRequest): Pr
 	const opening = asLatin1(bytes.subarray(0, OPENING_BYTES));
 	const boundary = /^--([^\r\n"\\]{1,200})\r\n/m.exec(opening)?.[1];
 	// Spares the usual upload, and the usual form or text in UTF-8, from being read twice.
-	const isLikely = plainTypeOf(contentType, content) === likelyTypeOf(opening, boundary);
+	const likelyType = boundary ? multipartWith(boundary) : formOrText(opening);
+	const isLikely = plainTypeOf(contentType, content) === likelyType;
 	if (isLikely && content.files.length > 0) return content;
 	const fromBytes =
 		isLikely && body.text !== null && !content.formerValue
@@ -58,17 +58,16 @@ export async function parseContent({ headers, body: bytes }: WebhookRequest): Pr
 	return { ...content, fromBytes };
 }
 
-function likelyTypeOf(opening: string, boundary?: string): string {
-	if (boundary) return `${MULTIPART}; boundary="${boundary}"`;
-	return /^\s*[^\s<=][^\s=]*=/.test(opening) ? FORM : '';
-}
+const multipartWith = (boundary: string): string => `multipart/form-data; boundary="${boundary}"`;
 
-/** The type that the body was read as, spelled as `likelyTypeOf` would. Null where it has other parameters. */
+const formOrText = (opening: string): string => (/^\s*[^\s<=][^\s=]*=/.test(opening) ? FORM : '');
+
+/** The type that the body was read as, spelled as those two do. Null where it has other parameters. */
 function plainTypeOf(contentType: string, { value }: Reading): string | null {
 	if (typeof value === 'string') return '';
 	if (saysForm(contentType)) return FORM;
 	const boundary = /^multipart\/form-data; ?boundary=("?)([^\s";\\]+)\1$/i.exec(contentType)?.[2];
-	return boundary ? likelyTypeOf('', boundary) : null;
+	return boundary ? multipartWith(boundary) : null;
 }
 
 const saysForm = (contentType: string): boolean =>
@@ -76,8 +75,8 @@ const saysForm = (contentType: string): boolean =>
 
 async function readFromBytes(body: Body, opening: string, boundary?: string): Promise<Reading> {
 	try {
-		const parts = boundary && (await readParts(likelyTypeOf(opening, boundary), body.bytes));
-		return parts || (await readAs(likelyTypeOf(opening), inLikelyCharset(opening), body));
+		const parts = boundary && (await readParts(multipartWith(boundary), body.bytes));
+		return parts || (await readAs(formOrText(opening), inLikelyCharset(opening), body));
 	} catch (error) {
 		// Too many fields for a form, so it can only arrive as text.
 		if (error instanceof LimitError) return await readAs('', asLatin1, body);
