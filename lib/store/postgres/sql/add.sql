@@ -43,6 +43,7 @@ DECLARE
 	input jsonb;
 	events jsonb;
 	event jsonb;
+	size integer;
 	limited_phases text[];
 	-- By the index in `first`: the receipt that this input gave a key.
 	new_receipts text[];
@@ -78,11 +79,11 @@ BEGIN
 		joined_groups := NULL;
 		next_index := 0;
 
-		FOR add_index IN 0 .. jsonb_array_length(input->'sizes') - 1 LOOP
+		FOREACH size IN ARRAY {texts}(input->'sizes') LOOP
 			fresh := NULL;
 			verdicts := '{}';
 			new_bytes := 0;
-			FOR counted IN 1 .. (input->'sizes'->add_index)::integer LOOP
+			FOR counted IN 1 .. size LOOP
 				event := events->next_index;
 				next_index := next_index + 1;
 				known_receipt := new_receipts[(event->'first')::integer];
