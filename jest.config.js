@@ -4,22 +4,7 @@ module.exports = {
 	testEnvironment: 'node',
 	testMatch: ['<rootDir>/test/**/*.test.ts'],
 	testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/(e2e|oracles)/', ...filesLeftOut()],
-	transform: {
-		'\\.tsx?$|/node_modules/jose/.*\\.js$': [
-			'ts-jest',
-			{
-				tsconfig: {
-					allowJs: true,
-					jsx: 'react-jsx',
-					jsxImportSource: 'preact',
-					module: 'commonjs',
-					esModuleInterop: true,
-					isolatedModules: true,
-					target: 'es2023',
-				},
-			},
-		],
-	},
+	transform: { '\\.tsx?$|/node_modules/jose/.*\\.js$': '<rootDir>/test/support/transform.js' },
 	// Jest cannot require an ES module, as Node does, so jose is compiled like our own code.
 	transformIgnorePatterns: ['/node_modules/(?!jose/)'],
 	testTimeout: 30_000,
