@@ -60,6 +60,8 @@ function messageOf(outcome: Outcome): string | null {
 export function logLineOf(outcome: Outcome): LogLine | null {
 	if (outcome.kind === 'warning') return outcome;
 	if (outcome.kind === 'refused') return refusalLine(outcome);
+	if (outcome.kind === 'incident')
+		return { topic: outcome.cause, message: `warns: ${outcome.problem}. ${outcome.advice}` };
 	const message = messageOf(outcome);
 	return message === null
 		? null

@@ -56,7 +56,22 @@ export type RunOutcome = RunFacts &
 		| { readonly kind: 'not_started'; readonly cause: string }
 	);
 
+/** Something that a person must be told, and that no count in the store shows. It holds no sender's text and no secret. */
+export interface Incident {
+	readonly kind: 'incident';
+	/** `gap`: events may be missing. `notStarted`: the trigger runs none. `storeDown`: its store cannot be relied on. */
+	readonly condition: 'gap' | 'notStarted' | 'storeDown';
+	/** Letters and "_". Incidents of one cause are told together. */
+	readonly cause: string;
+	/** One sentence without its full stop. */
+	readonly problem: string;
+	readonly advice: string;
+	/** Of the requests or events concerned, where that is known. */
+	readonly count?: number;
+}
+
 export type InboxOutcome =
+	| Incident
 	| { readonly kind: 'paused'; readonly failures: number }
 	| { readonly kind: 'resumed' }
 	/** Kept content was dropped early, to make room. */
