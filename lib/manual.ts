@@ -1,3 +1,5 @@
+import { n8nNumber, n8nSetting } from './n8nSettings';
+
 const PACKAGE_NAME = 'n8n-nodes-signed-webhook';
 
 /** The pages that messages and links name. Each is a file in `docs/`. */
@@ -38,8 +40,9 @@ export function manualUrl(page: ManualPage, env: NodeJS.ProcessEnv = process.env
 
 /** The editor's address, from the settings that n8n reads for its own links, in the same order. */
 function editorUrl(env: NodeJS.ProcessEnv): string {
-	const ownAddress = `${env.N8N_PROTOCOL || 'http'}://${env.N8N_HOST || 'localhost'}:${env.N8N_PORT || 5678}${env.N8N_PATH ?? ''}`;
-	const url = env.N8N_EDITOR_BASE_URL || env.N8N_WEBHOOK_URL || env.WEBHOOK_URL || ownAddress;
-	// An environment file can leave its quotes in the value.
-	return url.replaceAll('"', '').trim().replace(/\/$/, '');
+	const setting = (name: string): string => n8nSetting(name, env);
+	const host = `${setting('N8N_HOST') || 'localhost'}:${n8nNumber('N8N_PORT', 5678, env)}`;
+	const ownAddress = `${setting('N8N_PROTOCOL') || 'http'}://${host}${setting('N8N_PATH')}`;
+	const url = ['N8N_EDITOR_BASE_URL', 'N8N_WEBHOOK_URL', 'WEBHOOK_URL'].map(setting).find(Boolean);
+	return (url ?? ownAddress).replace(/\/$/, '');
 }

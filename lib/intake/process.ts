@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { explain } from '../errors';
 import { readChoice, readFlag, readNumber, readText } from '../input';
+import { n8nNumber, n8nSetting, unquoted } from '../n8nSettings';
 import { FastPath } from './fastPath';
 import { IntakeServer, type Logger } from './server';
 
@@ -33,7 +33,7 @@ export function openIntake(env: NodeJS.ProcessEnv, logger: Logger): IntakeServer
 		return new IntakeServer({
 			port: readNumber(env[label], { label, fallback: 0, min: 1, max: 65_535, whole: true }),
 			host: readText(env.SIGNED_WEBHOOK_INTAKE_HOST) || '127.0.0.1',
-			proxyHops: n8nNumber(env, 'N8N_PROXY_HOPS', 0),
+			proxyHops: n8nNumber('N8N_PROXY_HOPS', 0, env),
 			logger,
 		});
 	} catch (error) {
@@ -48,29 +48,14 @@ export function openFastPath(env: NodeJS.ProcessEnv, logger: Logger): FastPath |
 	try {
 		if (!readFlag(readChoice(unquoted(env[label]), label, choices))) return null;
 		return new FastPath({
-			port: n8nNumber(env, 'N8N_PORT', 5678),
-			webhookPrefix: `/${n8nSetting(env, 'N8N_ENDPOINT_WEBHOOK') || 'webhook'}/`,
-			healthPath: (n8nSetting(env, 'N8N_ENDPOINT_HEALTH') || 'healthz').replace(/^\/?/, '/'),
-			proxyHops: n8nNumber(env, 'N8N_PROXY_HOPS', 0),
+			port: n8nNumber('N8N_PORT', 5678, env),
+			webhookPrefix: `/${n8nSetting('N8N_ENDPOINT_WEBHOOK', env) || 'webhook'}/`,
+			healthPath: (n8nSetting('N8N_ENDPOINT_HEALTH', env) || 'healthz').replace(/^\/?/, '/'),
+			proxyHops: n8nNumber('N8N_PROXY_HOPS', 0, env),
 			logger,
 		});
 	} catch (error) {
 		logger.warn(`Signed Webhook: the fast path stays off. ${explain(error)}`);
 		return null;
 	}
-}
-
-/** Docker's `--env-file` leaves quotes in a value. */
-const unquoted = (value?: string): string => readText(value).replace(/^(['"])(.*)\1$/, '$2');
-
-/** As n8n reads its own settings: from the variable, or from the file that `<name>_FILE` names. */
-function n8nSetting(env: NodeJS.ProcessEnv, name: string): string {
-	const file = env[`${name}_FILE`];
-	return unquoted(env[name] ?? (file && readFileSync(file, 'utf8')));
-}
-
-/** n8n takes its default for anything that is not a number, such as the N8N_PORT that Kubernetes sets, or one in quotes. */
-function n8nNumber(env: NodeJS.ProcessEnv, name: string, fallback: number): number {
-	const number = Number(readText(env[name] ?? n8nSetting(env, name)) || fallback);
-	return Number.isNaN(number) ? fallback : number;
 }

@@ -1,6 +1,7 @@
 import type { FunctionsBase } from 'n8n-workflow';
 import { Passes, type PassHost } from '../../lib/console/pass';
 import { readText } from '../../lib/input';
+import { isQueueMode } from '../../lib/n8nSettings';
 import { warning } from '../../lib/outcomes/outcome';
 import { credentialUseOf } from '../shared/checkedNode';
 import { cachedCredentialReader } from '../shared/credentials';
@@ -24,7 +25,7 @@ export function engineOf(context: Context): string {
 }
 
 export function sharedStoreOf(context: Context): PassHost['sharedStore'] {
-	if (readText(process.env.EXECUTIONS_MODE) !== 'queue') return undefined;
+	if (!isQueueMode()) return undefined;
 	return () => openStore(engineOf(context), cachedCredentialReader(context));
 }
 

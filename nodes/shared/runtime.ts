@@ -1,6 +1,7 @@
 import { DEFAULT_MAX_RUNS, Scheduler } from '../../lib/inbox/scheduler';
-import { readNumber, readText } from '../../lib/input';
+import { readNumber } from '../../lib/input';
 import { ThrottledLog } from '../../lib/log';
+import { isQueueMode } from '../../lib/n8nSettings';
 import { History } from '../../lib/outcomes/history';
 
 /** What all of this package's nodes share within one n8n process. */
@@ -31,7 +32,7 @@ function createRuntime(): Runtime {
 	} catch {
 		// Events must go on running. Each trigger logs the mistake when it is published.
 	}
-	const isShared = readText(process.env.EXECUTIONS_MODE) === 'queue';
+	const isShared = isQueueMode();
 	return {
 		scheduler: new Scheduler({ clock: () => performance.now(), signal, maxRuns, isShared }),
 		history: new History(Date.now, signal),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { messageOf } from '../../errors';
+import { isQueueMode } from '../../n8nSettings';
 import { Batcher } from '../batcher';
 import type { Job } from '../batcher';
 import { StoreError } from '../contract';
@@ -62,7 +63,7 @@ export class SqliteEngine implements Engine {
 		input: Input<Name>,
 		attempt: Attempt,
 	): Promise<Output<Name>> {
-		if (process.env.EXECUTIONS_MODE === 'queue')
+		if (isQueueMode())
 			throw new StoreError(
 				'The embedded store cannot be used in queue mode, where several processes must share one store',
 				'Set Store to Redis or PostgreSQL.',
