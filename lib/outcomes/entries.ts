@@ -18,6 +18,10 @@ export type RequestEntry = {
 	recoveredAt?: string;
 	/** Of a refused request. */
 	cause?: string;
+	code?: string;
+	/** Of a refusal that is the fault of this side, and whose `cause` therefore says more than its reason. */
+	advice?: string;
+	isStray?: true;
 	/** The key of the record that kept its content. That may have gone since. */
 	keptAs?: string;
 	/** Set where "Keep Refused Requests" would have kept it, but had no room or no store. */
@@ -57,6 +61,9 @@ export type InboxMarks = {
 	recheckDoneFor?: number;
 };
 
+/** The reasons that say nothing against a request: the trigger, its credential or its store could not take it. */
+export const OWN_FAULTS: readonly string[] = ['not_configured', 'store_unavailable', 'inbox_full'];
+
 export const LONGEST_TEXT = 300;
 
 const cut = (text: string | null): string | null => text?.slice(0, LONGEST_TEXT) ?? null;
@@ -66,8 +73,18 @@ export function entryOf(outcome: RequestOutcome): RequestEntry {
 	const common = { receivedAt: isoTime(outcome.receivedAtMs), status, address };
 	const kept = keptAs === undefined ? {} : { keptAs };
 	if (outcome.kind === 'refused') {
-		const { reason, cause, wasNotKept } = outcome;
-		return { ...common, reason, cause, ...kept, ...(wasNotKept && { wasNotKept }) };
+		const { reason, cause, advice, code, account, isStray, wasNotKept } = outcome;
+		return {
+			...common,
+			reason,
+			cause,
+			...(code && { code }),
+			...(advice && OWN_FAULTS.includes(reason) && { advice }),
+			...(account && { account }),
+			...(isStray && { isStray }),
+			...kept,
+			...(wasNotKept && { wasNotKept }),
+		};
 	}
 	const { kind, eventId, eventType, account, recoveredAtMs } = outcome;
 	return {

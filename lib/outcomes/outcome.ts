@@ -22,6 +22,12 @@ export interface Refused extends RequestFacts {
 	/** In our own words, never the sender's. */
 	readonly cause: string;
 	readonly advice: string;
+	/** Tells apart the causes that share a reason, such as `key_server` for `not_configured`. Letters and "_". */
+	readonly code?: string;
+	/** The credential's account whose secret was tried. Never a name that only the request gave. */
+	readonly account?: string;
+	/** Set where it was refused before its signature was read, and has no signature header. It alerts nobody. */
+	readonly isStray?: true;
 	/** Set where the trigger would have kept it, but had no room or no store. */
 	readonly wasNotKept?: true;
 }
@@ -72,6 +78,8 @@ export interface Incident {
 
 export type InboxOutcome =
 	| Incident
+	/** Ends a `notStarted` or `storeDown` incident early. Otherwise it lasts until its trigger closes. */
+	| { readonly kind: 'incident_ended'; readonly cause: string }
 	| { readonly kind: 'paused'; readonly failures: number }
 	| { readonly kind: 'resumed' }
 	/** Kept content was dropped early, to make room. */
