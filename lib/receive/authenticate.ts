@@ -14,6 +14,8 @@ export interface Verification {
 	/** Tried after `request.url`, where the scheme signs the URL. */
 	readonly otherUrls?: readonly string[];
 	readonly params?: KeyQuery['params'];
+	/** Where it came from. Fetches of keys are shared out by it. */
+	readonly address?: string | null;
 	readonly keys: KeyResolver;
 	/** Without them, nothing is fetched. */
 	readonly keyServers?: KeyServers;
