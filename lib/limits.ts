@@ -12,6 +12,8 @@ export const LIMITS = {
 	bodyMb: 64,
 	/** Each event of a batch repeats the headers and the envelope, so their sum is bounded too. */
 	batchMb: 128,
+	/** Of the envelope, counted once for each event. A copied field takes far more memory than its text. */
+	batchFields: 1_000_000,
 	/** Of the credential's "Accounts", which is read anew every few seconds. */
 	accountLines: 20_000,
 	accountsMb: 4,

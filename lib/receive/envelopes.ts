@@ -91,7 +91,7 @@ function safeName(field: string): string {
 function checkBatchSize(events: readonly PackedEvent[]): void {
 	let size = 0;
 	for (const { envelope } of events) {
-		size += JSON.stringify(envelope).length;
+		size += Buffer.byteLength(JSON.stringify(envelope));
 		if (size > LIMITS.batchMb * MB) {
 			throw new LimitError(`The batch's events together take more than ${LIMITS.batchMb} MB`);
 		}

@@ -73,10 +73,19 @@ export function readEvents(
 		requestKey ??= signedAtMs === null ? requestId : sha256Hex(signedBytes);
 		return digestOf(['request', requestKey, index]);
 	};
+	// The former reading is of the whole body, and so gives every event of a batch the same ID.
+	let wholeId: string | null | undefined;
+	const formerIdOf = (view: EventView): string | null => {
+		if (content.formerValue === undefined) return formerId(idSources, view);
+		if (wholeId === undefined)
+			wholeId = formerId(idSources, { ...view, body: content.formerValue });
+		return wholeId;
+	};
 	const formerKeyOf = (view: EventView, index: number): EventKey | undefined => {
-		const id = formerId(idSources, { ...view, body: content.formerValue ?? view.body });
+		const id = formerIdOf(view);
 		return id === null && signedAtMs === null ? undefined : keyOf(id, index);
 	};
+
 	return bodies.map((body, index) => {
 		const view = { headers, query, body, files, account };
 		const idView = { headers, query: idQuery, body: idBodies[index] ?? null, files: idFiles };

@@ -1,7 +1,7 @@
 import { SettingError } from '../errors';
 import type { Json } from '../request/json';
 import { parsePath, valueAt, type Path } from '../request/paths';
-import { eachElement, narrow, narrowField } from './blocks';
+import { eachElement, narrow, narrowField, type Parts } from './blocks';
 import { namedField } from './customPlaces';
 
 /** Where a request holds several events. */
@@ -61,11 +61,11 @@ export function requireIdPerEvent(batch: Batch, idPaths: readonly string[]): voi
 function splitAt(body: Json, steps: Path): Json[] | null {
 	const events = valueAt(body, steps);
 	if (!Array.isArray(events)) return null;
-	const copies = (parent: Json, [step = '', ...rest]: Path): Json[] =>
+	const copies = (parent: Json, [step = '', ...rest]: Path): Parts =>
 		rest.length === 0
 			? narrow(parent, [step])
 			: narrowField(parent, step, (inner) => copies(inner, rest));
-	return events.length === 0 ? [] : copies(body, steps);
+	return events.length === 0 ? [] : copies(body, steps).copy();
 }
 
 function textOf([root = '', ...steps]: Path): string {

@@ -42,7 +42,7 @@ export const mautic: Scheme = {
 		at: header('Webhook-Signature'),
 	}),
 	event: {
-		split: (body) => narrow(body, typesIn(body)),
+		split: (body) => narrow(body, typesIn(body)).copy(),
 		id: [timeAndDigest],
 		type: ({ body }) => typesIn(body)[0] ?? null,
 		knownTypes: [

@@ -9,6 +9,7 @@ import {
 	signedId,
 	timeAt,
 	typeAt,
+	type Parts,
 } from '../blocks';
 import type { EventReader, IdSource } from '../scheme';
 import { metaConversation } from './metaConversation';
@@ -49,7 +50,7 @@ export const metaEvents: EventReader = {
 			narrow(entry, ['changes', 'messaging', 'standby'], (change) =>
 				narrowField(change, 'value', splitValue),
 			),
-		),
+		).copy(),
 	// Meta promises no unique ID, so each is joined with what tells two events about one message apart.
 	id: [
 		signedId(`${ENTRY}.id`, `${MESSAGE}.id`, `${MESSAGE}.type?`),
@@ -83,10 +84,16 @@ export const metaEvents: EventReader = {
 };
 
 /** Workflows read the sender from `contacts[0]`, so each message gets its own contact. */
-function splitValue(value: Json): Json[] {
-	const parts = narrow(value, ['messages', 'statuses']);
+function splitValue(value: Json): Parts {
+	const lists = ['messages', 'statuses'];
 	const contacts = valueAt(value, ['contacts']);
-	if (parts.length < 2 || !Array.isArray(contacts)) return parts;
+	if (!isJsonObject(value) || !Array.isArray(contacts)) return narrow(value, lists);
+	const parts = narrow({ ...value, contacts: [] }, lists);
+	if (parts.count < 2) return narrow(value, lists);
+	return { ...parts, copy: () => withOwnContacts(parts.copy(), contacts) };
+}
+
+function withOwnContacts(parts: readonly Json[], contacts: readonly Json[]): Json[] {
 	const byId = new Map(contacts.map((contact, index) => [textAt(contact, ['wa_id']), index]));
 	byId.delete(null);
 	const own = parts.map((part) =>

@@ -23,7 +23,7 @@ export const okta: Scheme = {
 	},
 	signing: sharedToken('Authorization'),
 	event: {
-		split: (body) => narrowField(body, 'data', (data) => narrow(data, ['events'])),
+		split: (body) => narrowField(body, 'data', (data) => narrow(data, ['events'])).copy(),
 		id: [unsignedId('body.data.events.0.uuid')],
 		type: typeAt('body.data.events.0.eventType'),
 		knownTypes: [

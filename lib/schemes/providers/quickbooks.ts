@@ -12,6 +12,7 @@ import {
 	signedId,
 	timeAt,
 	typeAt,
+	type Parts,
 	type Scheme,
 } from '../blocks';
 
@@ -19,7 +20,7 @@ import {
 const NOTICE = 'body.eventNotifications.0';
 const ENTITY = `${NOTICE}.dataChangeEvent.entities.0`;
 
-function eachEntity(notice: Json): Json[] {
+function eachEntity(notice: Json): Parts {
 	return narrowField(notice, 'dataChangeEvent', (change) => narrow(change, ['entities']));
 }
 
@@ -37,7 +38,7 @@ export const quickbooks: Scheme = {
 		at: header('Intuit-Signature'),
 	}),
 	event: {
-		split: (body) => eachElement(body) ?? narrow(body, ['eventNotifications'], eachEntity),
+		split: (body) => eachElement(body) ?? narrow(body, ['eventNotifications'], eachEntity).copy(),
 		id: [
 			signedId('body.id'),
 			signedId(
