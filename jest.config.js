@@ -7,5 +7,8 @@ module.exports = {
 	transform: { '\\.tsx?$|/node_modules/jose/.*\\.js$': '<rootDir>/test/support/transform.js' },
 	// Jest cannot require an ES module, as Node does, so jose is compiled like our own code.
 	transformIgnorePatterns: ['/node_modules/(?!jose/)'],
+	// Jest would leave one core idle, and the stores' tests wait for their servers.
+	maxWorkers: '150%',
+	reporters: ['default', '<rootDir>/test/support/slowest.js'],
 	testTimeout: 30_000,
 };

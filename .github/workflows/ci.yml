@@ -5,6 +5,10 @@ on:
     branches: [main]
   pull_request:
   workflow_call:
+    inputs:
+      script:
+        type: string
+        default: .ci/run
 
 permissions:
   contents: read
@@ -32,4 +36,4 @@ jobs:
         with:
           path: ~/.cache/n8n-nodes-signed-webhook
           key: toolchain-${{ hashFiles('scripts/toolchain/**') }}
-      - run: .ci/run
+      - run: ${{ inputs.script || '.ci/run' }}

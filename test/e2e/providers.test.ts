@@ -1,17 +1,32 @@
 import { SCHEMES } from '../../lib/schemes/registry';
 import { sampleRequest } from '../../lib/schemes/sample';
-import type { KeyMaterial } from '../../lib/schemes/scheme';
+import type { KeyMaterial, Scheme } from '../../lib/schemes/scheme';
 import { keysFor } from '../support/keys';
 import { noOp, send, sharedN8n } from '../support/n8n';
 import { installedSender } from '../support/n8n/installedSender';
 import { publishTriggers, type PublishedTriggers } from '../support/n8n/triggers';
+import { sized } from '../support/size';
 
 const n8n = sharedN8n();
 
+/** All that n8n could treat differently: where the proof travels, what it covers, and the replies. */
+const wayOf = ({ signing, unauthorizedStatus, emptyRefusals }: Scheme) =>
+	JSON.stringify([
+		[
+			signing.keyKind,
+			signing.isBearer,
+			signing.readsContent,
+			Object.keys(signing.secretFields ?? {}),
+		],
+		[signing.covers.url, unauthorizedStatus, emptyRefusals],
+	]);
+const oneOfEachWay = [...Map.groupBy(SCHEMES, wayOf).values()].map(([first]) => first!);
+const TRIED = sized(oneOfEachWay, SCHEMES);
+
 // n8n reads the whole workflow for each request, so one with every trigger would be slow.
 const GROUP_SIZE = 10;
-const groups = Array.from({ length: Math.ceil(SCHEMES.length / GROUP_SIZE) }, (_, index) =>
-	SCHEMES.slice(index * GROUP_SIZE, (index + 1) * GROUP_SIZE).map((scheme) => ({
+const groups = Array.from({ length: Math.ceil(TRIED.length / GROUP_SIZE) }, (_, index) =>
+	TRIED.slice(index * GROUP_SIZE, (index + 1) * GROUP_SIZE).map((scheme) => ({
 		id: scheme.id,
 		scheme,
 		// With a key in the credential, no scheme fetches its sender's.

@@ -10,10 +10,11 @@ import {
 } from '../support/n8n';
 import type { Receiver } from '../support/n8n';
 import { newReceiver, newRecorder } from '../support/n8n/jest/fixtures';
+import { sized } from '../support/size';
 
 const n8n = sharedN8n();
 const COPIES = 20;
-const IDS = Array.from({ length: 20 }, (_, index) => `evt_${index + 10}`);
+const IDS = Array.from({ length: sized(2, 20) }, (_, index) => `evt_${index + 10}`);
 const signed = (id: string) => tgwitness(SECRET, { id });
 const times = <T>(length: number, make: (index: number) => T) =>
 	Array.from({ length }, (_, index) => make(index));
@@ -25,7 +26,7 @@ async function sendCopiesAtOnce(receiver: Receiver, id: string) {
 
 const ONE_ACCEPTED = [...times(COPIES - 1, () => '200 duplicate'), '202 accepted'];
 
-test.each(ENTRANCES)('at the %s, 20 copies each of 20 events run 20 times', async (entrance) => {
+test.each(ENTRANCES)('at the %s, 20 copies of each event run once', async (entrance) => {
 	const work = await newRecorder();
 	const receiver = await newReceiver({ entrance, nodes: [postItemTo(work.url)] });
 	for (const id of IDS) expect(await sendCopiesAtOnce(receiver, id)).toEqual(ONE_ACCEPTED);
@@ -47,7 +48,7 @@ test('an event sent to both URLs at once runs once', async () => {
 	expect(await receiver.idsRun(signed)).toEqual(['evt_1', 'evt_2']);
 });
 
-test('with direct delivery and Deduplicate Events, 20 copies each of 20 events do the work 20 times', async () => {
+test('with direct delivery and Deduplicate Events, 20 copies of each event do the work once', async () => {
 	const work = await newRecorder();
 	const receiver = await newReceiver({
 		parameters: { delivery: 'direct' },

@@ -6,6 +6,7 @@ import type { IWorkflowSettings } from 'n8n-workflow';
 import { sharedN8n, waitFor } from '../support/n8n';
 import { countStates, idsOf, Scene } from '../support/n8n/scene';
 import { serverEngines, startServer, type Server, type ServerEngine } from '../support/servers';
+import { sized } from '../support/size';
 
 const n8n = sharedN8n();
 const ENGINES = serverEngines('stalls in n8n');
@@ -146,7 +147,9 @@ describe('the log names the events that are left behind', () => {
 	});
 });
 
-test.each(ENGINES)('a backlog of 62 events of 4.5 MB drains on %s', async (engine) => {
+const BACKLOG = sized(3, 62);
+
+test.each(ENGINES)(`a backlog of ${BACKLOG} events of 4.5 MB drains on %s`, async (engine) => {
 	const server = servers[engine];
 	await using large = await Scene.publish(n8n, {
 		server,
@@ -154,7 +157,7 @@ test.each(ENGINES)('a backlog of 62 events of 4.5 MB drains on %s', async (engin
 		workflowSettings: { saveDataSuccessExecution: 'none' },
 	});
 	await using other = await Scene.publish(n8n, { server, storeCredential: large.storeCredential });
-	const ids = idsOf('large', 62);
+	const ids = idsOf('large', BACKLOG);
 	const text = 'x'.repeat(4.5 * 1024 * 1024);
 	for (const id of ids) {
 		const body = JSON.stringify({ event_id: id, text });
@@ -169,6 +172,6 @@ test.each(ENGINES)('a backlog of 62 events of 4.5 MB drains on %s', async (engin
 		return large.work.calls.length >= ids.length;
 	};
 	await waitFor('the backlog to drain', isDrained, { timeoutMs: 240_000, intervalMs: 2000 });
-	expect(countStates(await large.settled(62))).toEqual({ done: 62 });
+	expect(countStates(await large.settled(BACKLOG))).toEqual({ done: BACKLOG });
 	expect(large.idsWorkedOn()).toEqual(ids);
 });

@@ -1,9 +1,10 @@
 import * as harness from '../../support/n8n';
 import type { N8n, N8nClient, Recorder } from '../../support/n8n';
-import { A_MINUTE, ALERT, NEW_SECRET, REFUSED_IDS, sendAfterRoll } from '../../support/n8n/alerts';
+import { A_MINUTE, ALERT, NEW_SECRET } from '../../support/n8n/alerts';
 import { watchedInbox, webhookAlertTrigger } from '../../support/n8n/alerts';
 import type { WatchedInbox, WatchedOptions } from '../../support/n8n/alerts';
-import { rolchat, tgwitness, unifyport } from '../../support/n8n/senders';
+import { expectRecovered, secretChanges, secretIsPasted } from '../../support/n8n/rolledSecret';
+import { tgwitness } from '../../support/n8n/senders';
 import { startPostgres, startRedis } from '../../support/servers';
 import type { PostgresServer, RedisServer } from '../../support/servers';
 
@@ -23,40 +24,6 @@ const watched = (options: WatchedOptions) => watchedInbox(n8n, recorder, options
 const signed = (id: string, ageSeconds = 0) => tgwitness(SECRET, { id, ageSeconds });
 const credentialFor = (server: RedisServer | PostgresServer) =>
 	n8n.createCredential(server.credentialType, server.credential);
-
-const SENDERS = { rolchat, unifyport };
-
-async function secretChanges(
-	store: 'embedded' | 'redis' | 'postgres',
-	scheme: keyof typeof SENDERS,
-) {
-	const storeCredential = store === 'embedded' ? undefined : await credentialFor(servers[store]);
-	const parameters = { scheme, keepRefused: true };
-	const inbox = await watched({ store, storeCredential, parameters });
-	const url = n8n.webhookProcessors[0]?.url.concat(`/webhook/${inbox.receiver.path}`);
-	const statuses = await sendAfterRoll(url ?? inbox.receiver.url, SENDERS[scheme]);
-	expect(statuses).toEqual(Array(40).fill(401));
-	const [alert] = await inbox.waitForAlerts(1);
-	expect(alert).toEqual({
-		...{ condition: 'refused', status: 'firing', inbox: inbox.name, workflowName: 'Test' },
-		count: expect.any(Number),
-		message: expect.stringMatching(/\d+ requests refused since .*: the secret probably changed/),
-	});
-	expect(inbox.idsRun()).toEqual([]);
-	return inbox;
-}
-
-async function secretIsPasted(inbox: WatchedInbox) {
-	await n8n.updateCredential(inbox.receiver.credential, { secret: NEW_SECRET });
-	const isOver = () => inbox.idsRun().length >= 25 && inbox.alerts().length >= 2;
-	await waitFor('the refused events to run, and the alert to resolve', isOver, A_MINUTE);
-}
-
-function expectRecovered(inbox: WatchedInbox) {
-	expect(inbox.idsRun().sort()).toEqual(REFUSED_IDS);
-	expect(inbox.told()).toEqual(['refused firing', 'refused resolved']);
-	expect(inbox.alerts()[1].message).toContain('Still kept: 5 refused requests');
-}
 
 // Most of this is waiting, so the troubles run side by side: all begin, n8n is killed, and all end.
 describe('across a restart', () => {
@@ -133,9 +100,9 @@ describe('across a restart', () => {
 	test('each condition fires within a minute', async () => {
 		const begun = Object.entries(BEGIN).map(async ([name, begin]) => ({ [name]: await begin() }));
 		const rolls = [
-			secretChanges('embedded', 'rolchat'),
-			secretChanges('redis', 'rolchat'),
-			secretChanges('postgres', 'unifyport'),
+			secretChanges(n8n, recorder, 'rolchat'),
+			secretChanges(n8n, recorder, 'rolchat', servers.redis),
+			secretChanges(n8n, recorder, 'unifyport', servers.postgres),
 		];
 		const [inboxes, others] = await Promise.all([Promise.all(rolls), Promise.all(begun)]);
 		rolled = inboxes;
@@ -196,7 +163,7 @@ describe('across a restart', () => {
 		await waitFor('the alerts to look again', () => looksAt(cases.down) > before);
 
 		await Promise.all([
-			...rolled.map(secretIsPasted),
+			...rolled.map((inbox) => secretIsPasted(n8n, inbox)),
 			(async () => {
 				failing.clear();
 				await cases.failed.manage({ operation: 'replay', target: 'allFailed' });
@@ -258,20 +225,5 @@ describe('across a restart', () => {
 		expect(visible).not.toContain(cases.failed.name);
 		expect(visible).not.toContain('event failed');
 		expect(recorder.calls.filter(({ url }) => url === '/intruder')).toEqual([]);
-	});
-});
-
-describe('in queue mode', () => {
-	beforeAll(async () => {
-		const queue = { redis: servers.redis.config, postgres: servers.postgres.config };
-		n8n = await harness.startN8n({ queue: { ...queue, webhookProcessors: 1 } });
-	}, 600_000);
-	afterAll(() => n8n?.stop());
-
-	test('requests that a webhook processor refused run once the secret is pasted', async () => {
-		const inbox = await secretChanges('postgres', 'rolchat');
-		await secretIsPasted(inbox);
-		await n8n.finishedSummaries(inbox.receiver.workflowId, 25);
-		expectRecovered(inbox);
 	});
 });

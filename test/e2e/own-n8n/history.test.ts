@@ -10,11 +10,13 @@ import { Editor } from '../../support/n8n/editor';
 import { inboxNode } from '../../support/n8n/inboxNode';
 import { startPostgres, startRedis } from '../../support/servers';
 import type { PostgresServer, RedisServer } from '../../support/servers';
+import { sized } from '../../support/size';
 
 const { deduplicateEvents, postItemTo, Receiver, SECRET, tgwitness, waitFor, workflow } = harness;
 
 const TOKEN = 'the-token-of-the-operator-of-this-n8n';
 const STORES = ['embedded', 'redis', 'postgres'] as const;
+const MANY = sized(12, 200);
 type Store = (typeof STORES)[number];
 
 let n8n: N8n;
@@ -132,9 +134,9 @@ test.concurrent.each(STORES)(
 );
 
 test.concurrent.each([
-	['embedded', 'claim', 200, 50],
-	['redis', 'filter', 200, 50],
-	['postgres', 'claim', 200, 50],
+	['embedded', 'claim', MANY, MANY / 4],
+	['redis', 'filter', MANY, MANY / 4],
+	['postgres', 'claim', MANY, MANY / 4],
 	['embedded', 'filter', 5, 1],
 	['redis', 'claim', 5, 1],
 ] as const)(

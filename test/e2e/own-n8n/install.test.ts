@@ -9,6 +9,7 @@ import { preProcessFile } from 'typescript';
 import { Receiver, SECRET, startN8n, tgwitness } from '../../support/n8n';
 import { packedTarball, PROJECT_FOLDER } from '../../support/n8n/package';
 import { Workspace } from '../../support/n8n/workspace';
+import { sized } from '../../support/size';
 
 const workspace = new Workspace();
 afterAll(() => workspace.remove());
@@ -77,10 +78,11 @@ function gitUrlOfWorkingTree(): string {
 	return `git+${pathToFileURL(repository)}`;
 }
 
-test.each([
-	['its tarball', packedTarball],
-	['a git URL', gitUrlOfWorkingTree],
-])(
+const TARBALL = ['its tarball', packedTarball] as const;
+// npm installs the development tools and builds the package for this one, which takes a minute.
+const GIT_URL = ['a git URL', gitUrlOfWorkingTree] as const;
+
+test.each(sized([TARBALL], [TARBALL, GIT_URL]))(
 	'installed from %s, the package runs a signed event once',
 	async (_, source) => {
 		const n8n = await startN8n({ packageSource: await source() });

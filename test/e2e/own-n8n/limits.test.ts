@@ -22,6 +22,7 @@ import {
 	type N8n,
 	type Recorder,
 } from '../../support/n8n';
+import { sized } from '../../support/size';
 
 let n8n: N8n;
 let recorder: Recorder;
@@ -76,7 +77,9 @@ async function openIntakeWith(start: string): Promise<Socket> {
 	return socket;
 }
 
-test('2,000 forged requests at each URL leave no execution, no stored byte and a handful of log lines', async () => {
+const FORGERIES = sized(50, 2000);
+
+test(`${FORGERIES} forged requests at each URL leave no execution, no stored byte and a handful of log lines`, async () => {
 	const direct = signedWebhookTrigger(
 		{ path: 'direct', scheme: 'tgwitness', delivery: 'direct' },
 		{ credentials: [await n8n.createCredential('signedWebhookApi', { secret: SECRET })] },
@@ -86,7 +89,7 @@ test('2,000 forged requests at each URL leave no execution, no stored byte and a
 	const agent = new Agent({ keepAlive: true });
 	for (const url of bothUrls()) {
 		const forge = (index: number) => send(url, { ...signed(`forged-${index}`, 'guess'), agent });
-		const replies = await inParallel(2000, 10, forge);
+		const replies = await inParallel(FORGERIES, 10, forge);
 		expect(new Set(replies.map((reply) => reply.status))).toEqual(new Set([401]));
 	}
 	expect((await send(n8n.webhookUrl('direct'), signed('forged', 'guess'))).status).toBe(401);

@@ -2,7 +2,7 @@ import { chromium, selectors } from 'playwright-core';
 import type { Browser, Page } from 'playwright-core';
 
 import { onPath } from '../../../scripts/toolchain/cache';
-import type { N8nAddress } from './client';
+import { BROWSER_ID, type N8nAddress } from './client';
 
 const WAIT_MS = 90_000;
 
@@ -14,7 +14,7 @@ export async function launchBrowser(): Promise<Browser> {
 }
 
 /** A page that is signed in as n8n's owner, and can reach nothing but that n8n. */
-export async function signedInPage(browser: Browser, { url, owner }: N8nAddress): Promise<Page> {
+export async function signedInPage(browser: Browser, { url, cookie }: N8nAddress): Promise<Page> {
 	const context = await browser.newContext({
 		baseURL: url,
 		viewport: { width: 1280, height: 800 },
@@ -23,11 +23,9 @@ export async function signedInPage(browser: Browser, { url, owner }: N8nAddress)
 		proxy: { server: 'http://proxy.invalid', bypass: `<-loopback>,${new URL(url).host}` },
 	});
 	context.setDefaultTimeout(WAIT_MS);
-	const page = await context.newPage();
-	await page.goto('/signin');
-	await page.locator('input[type=email]').fill(owner.email);
-	await page.locator('input[type=password]').fill(owner.password);
-	await page.keyboard.press('Enter');
-	await page.waitForURL((address) => address.pathname !== '/signin');
-	return page;
+	// The sign-in page would load the whole editor once more.
+	const [name = '', value = ''] = cookie.split('=');
+	await context.addCookies([{ name, value, url }]);
+	await context.addInitScript(`localStorage.setItem('n8n-browserId', '${BROWSER_ID}')`);
+	return context.newPage();
 }

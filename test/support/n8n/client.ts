@@ -10,6 +10,8 @@ import { MANUAL_TRIGGER, TRIGGER } from './workflows';
 import type { Credential, Workflow } from './workflows';
 
 const PAGE_SIZE = 100;
+/** n8n ties a session to the browser ID that opened it. */
+export const BROWSER_ID = 'harness';
 
 /** Plain data, so that it can pass to another process. */
 export interface N8nAddress {
@@ -29,8 +31,7 @@ export interface Publication {
 }
 
 function callRest(url: string, method: string, body?: unknown, cookie = ''): Promise<HttpReply> {
-	// n8n ties a session to the browser ID that opened it.
-	const headers = { 'content-type': 'application/json', 'browser-id': 'harness', cookie };
+	const headers = { 'content-type': 'application/json', 'browser-id': BROWSER_ID, cookie };
 	return send(url, { method, headers, body: JSON.stringify(body) });
 }
 
@@ -183,14 +184,10 @@ export class N8nClient {
 
 	/** Waits until there are at least `count` executions and none is running, and gives them all. */
 	finishedSummaries(workflowId: string, count: number): Promise<ExecutionSummary[]> {
-		return waitFor(
-			`${count} finished executions of workflow ${workflowId}`,
-			async () => {
-				const all = await this.executions(workflowId);
-				return all.length >= count && all.every(isFinished) && all;
-			},
-			{ intervalMs: 200 },
-		);
+		return waitFor(`${count} finished executions of workflow ${workflowId}`, async () => {
+			const all = await this.executions(workflowId);
+			return all.length >= count && all.every(isFinished) && all;
+		});
 	}
 
 	/** The same, with their data. */

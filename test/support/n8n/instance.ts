@@ -5,7 +5,7 @@ import { cached } from '../../../scripts/toolchain/cache';
 import { installN8n, N8N_VERSION } from '../../../scripts/toolchain/n8n';
 import { N8nClient, setUpOwner } from './client';
 import type { N8nAddress } from './client';
-import { installPackage, packedTarball } from './package';
+import { installedPackage, installPackage } from './package';
 import { freePort, LOOPBACK } from './ports';
 import { N8nProcess } from './process';
 import type { Environment } from './process';
@@ -31,6 +31,15 @@ export interface N8nOptions {
 	/** Runs before the first boot, with the path of the `.n8n` folder. */
 	prepare?: (dataFolder: string) => void | Promise<void>;
 }
+
+/** For the tests alone, where benchmarks and the demo leave n8n as it comes. */
+const THRIFTY: Environment = {
+	// The same isolate for each request and execution, built a third faster.
+	N8N_EXPRESSION_ENGINE_COMPILE_CACHE: 'true',
+	// No test has a Code node, so n8n need not start a process for them.
+	N8N_RUNNERS_MODE: 'external',
+	N8N_RUNNERS_AUTH_TOKEN: 'for-throw-away-instances-only',
+};
 
 /** A throw-away n8n with this package installed. */
 export class N8n extends N8nClient {
@@ -90,12 +99,15 @@ async function boot(workspace: Workspace, options: N8nOptions): Promise<N8n> {
 	const { queue } = options;
 	const warm = await warmStartFolder();
 	const dataFolder = join(workspace.folder, '.n8n');
-	await installPackage(options.packageSource ?? (await packedTarball()), join(dataFolder, 'nodes'));
+	const nodesFolder = join(dataFolder, 'nodes');
+	if (options.packageSource) await installPackage(options.packageSource, nodesFolder);
+	else cpSync(await installedPackage(), nodesFolder, { recursive: true, verbatimSymlinks: true });
 	if (!queue) cpSync(join(warm, 'data'), dataFolder, { recursive: true });
 	await options.prepare?.(dataFolder);
 
 	const env: Environment = {
 		NODE_COMPILE_CACHE: join(warm, 'compiled'),
+		...(process.env.TEST_THRIFTY_N8N && THRIFTY),
 		...(options.intake && { SIGNED_WEBHOOK_INTAKE_PORT: String(await freePort()) }),
 		...(queue && queueEnvironment(queue)),
 		...options.env,

@@ -32,6 +32,16 @@ export async function packedTarball(): Promise<string> {
 	return process.env.TEST_TARBALL;
 }
 
+/** The `nodes` folder of an n8n that has the tarball installed. It too is made once a run. */
+export async function installedPackage(): Promise<string> {
+	if (!process.env.TEST_INSTALLED) {
+		const folder = join(new Workspace().folder, 'nodes');
+		await installPackage(await packedTarball(), folder);
+		process.env.TEST_INSTALLED = folder;
+	}
+	return process.env.TEST_INSTALLED;
+}
+
 /** Installs a tarball or a git URL as the README tells users to. */
 export async function installPackage(source: string, nodesFolder: string): Promise<void> {
 	mkdirSync(nodesFolder, { recursive: true });

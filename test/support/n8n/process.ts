@@ -88,7 +88,10 @@ export class N8nProcess {
 			stdio: ['ignore', log, log],
 		});
 		closeSync(log);
-		await waitFor(`n8n ${this.role} to be ready`, () => this.isReady(), { timeoutMs: 300_000 });
+		await waitFor(`n8n ${this.role} to be ready`, () => this.isReady(), {
+			timeoutMs: 300_000,
+			intervalMs: 200,
+		});
 	}
 
 	/** A crash. */
@@ -108,6 +111,11 @@ export class N8nProcess {
 
 	async ended(): Promise<void> {
 		if (this.isRunning) await once(this.child!, 'exit');
+	}
+
+	/** Lets this process end while n8n still runs, which ends n8n too. */
+	unref(): void {
+		this.child?.unref();
 	}
 
 	freeze(): void {

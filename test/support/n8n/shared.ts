@@ -1,6 +1,6 @@
 import { N8nClient } from './client';
 
-/** The one n8n of this test run, with its intake port open. Other files use it too: do not kill it. */
+/** An n8n with its intake port open. Other files use it before and after this one: do not kill it. */
 export function sharedN8n(): N8nClient {
 	if (!process.env.TEST_SHARED_N8N) {
 		throw new Error('Only `npm run test:e2e` has a shared n8n, and not for test/e2e/own-n8n/.');

@@ -6,13 +6,15 @@ type Falsy = false | 0 | '' | null | undefined;
 export async function waitFor<T>(
 	what: string,
 	check: () => T | Falsy | Promise<T | Falsy>,
-	{ timeoutMs = 90_000, intervalMs = 100 } = {},
+	{ timeoutMs = 90_000, intervalMs }: { timeoutMs?: number; intervalMs?: number } = {},
 ): Promise<T> {
-	const deadline = Date.now() + timeoutMs;
+	const startedAt = Date.now();
 	for (;;) {
 		const result = await check();
 		if (result) return result;
-		if (Date.now() > deadline) throw new Error(`Waited ${timeoutMs / 1000} s in vain for ${what}.`);
-		await sleep(intervalMs);
+		const waitedMs = Date.now() - startedAt;
+		if (waitedMs > timeoutMs) throw new Error(`Waited ${timeoutMs / 1000} s in vain for ${what}.`);
+		// Each question costs n8n about 20 ms, so a long wait asks less and less often.
+		await sleep(intervalMs ?? Math.min(100 + waitedMs / 5, 1000));
 	}
 }

@@ -1,8 +1,9 @@
 import { warmStartFolder } from '../instance';
-import { packedTarball } from '../package';
+import { installedPackage } from '../package';
 
-/** Does the slow work here, where no test's time-out is running. */
+/** Does the slow work here, once, where no test's time-out is running. */
 export default async function install(): Promise<void> {
 	await warmStartFolder();
-	await packedTarball();
+	await installedPackage();
+	process.env.TEST_THRIFTY_N8N = 'true';
 }

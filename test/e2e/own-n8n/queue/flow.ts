@@ -1,26 +1,13 @@
-import { startN8n, waitFor, type N8n } from '../../support/n8n';
-import { ChatBot, idsOf, messagesOf, shortestSpan } from '../../support/n8n/chats';
-import { startPostgres, startRedis } from '../../support/servers';
-import type { PostgresServer, RedisServer } from '../../support/servers';
+import { waitFor } from '../../../support/n8n';
+import { ChatBot, idsOf, messagesOf, shortestSpan } from '../../../support/n8n/chats';
+import { n8n, servers, unpublishAll } from './stack';
 
-let n8n: N8n;
-let redis: RedisServer;
-let postgres: PostgresServer;
+describe('flow', () => {
+	afterAll(unpublishAll);
 
-beforeAll(async () => {
-	[redis, postgres] = await Promise.all([startRedis(), startPostgres()]);
-	n8n = await startN8n({ intake: true, queue: { redis: redis.config, postgres: postgres.config } });
-}, 600_000);
-afterAll(async () => {
-	await n8n?.stop();
-	await Promise.all([redis?.stop(), postgres?.stop()]);
-});
-
-test.concurrent(
-	'in queue mode, chats are merged by time, retried in order and limited',
-	async () => {
+	test.concurrent('chats are merged by time, retried in order and limited', async () => {
 		await using bot = await ChatBot.publish(n8n, {
-			server: postgres,
+			server: servers.postgres,
 			settings: {
 				...{ groupBy: 'conversation', order: 'occurredAt', batchSize: 3, quietSeconds: 1 },
 				...{ rateLimit: 2, maxAttempts: 2, retryDelaySeconds: 2 },
@@ -41,14 +28,11 @@ test.concurrent(
 		const starts = await bot.startTimes();
 		expect(starts).toHaveLength(7);
 		expect(shortestSpan(starts, 3)).toBeGreaterThanOrEqual(1000);
-	},
-);
+	});
 
-test.concurrent(
-	'in queue mode, failures on a worker pause the inbox, and one event is the try',
-	async () => {
+	test.concurrent('failures on a worker pause the inbox, and one event is the try', async () => {
 		const settings = { batchSize: 2, concurrency: 1, pauseAfterFailures: 2 };
-		await using bot = await ChatBot.publish(n8n, { server: redis, settings });
+		await using bot = await ChatBot.publish(n8n, { server: servers.redis, settings });
 		bot.downstream.failNext(2);
 		await bot.say(...messagesOf('a', 7));
 		const calls = await bot.downstream.waitForCalls(4);
@@ -62,5 +46,5 @@ test.concurrent(
 		expect(await bot.drained()).toMatchObject({ done: 3, failed: 4 });
 		const logs = () => [n8n.main, ...n8n.workers].map((each) => each.log()).join();
 		await waitFor('the pause in a log', () => logs().includes('has paused its inbox after 2'));
-	},
-);
+	});
+});

@@ -1,0 +1,15 @@
+const { default: Sequencer } = require('@jest/test-sequencer');
+
+/** These wait for minutes, so each would hold up the end of a run if it began late. */
+const LONGEST_FIRST = ['queue-mode', 'own-n8n/flow', 'own-n8n/alerts', 'stalls', 'own-n8n/'];
+
+function rank({ path }) {
+	const place = LONGEST_FIRST.findIndex((name) => path.includes(name));
+	return place < 0 ? LONGEST_FIRST.length : place;
+}
+
+module.exports = class extends Sequencer {
+	async sort(tests) {
+		return (await super.sort(tests)).sort((one, other) => rank(one) - rank(other));
+	}
+};
