@@ -14,6 +14,8 @@ export interface Failure<Reason extends string = string> {
 	readonly detail: string;
 	/** What the user can do about it. */
 	readonly advice?: string;
+	/** Tells apart the causes that share a reason, for the history and alerts. Letters and "_". Never sent. */
+	readonly code?: string;
 }
 
 export function ok<Value>(value: Value): Success<Value> {
@@ -24,6 +26,7 @@ export function fail<Reason extends string>(
 	reason: Reason,
 	detail: string,
 	advice?: string,
+	code?: string,
 ): Failure<Reason> {
-	return { ok: false, reason, detail, advice };
+	return { ok: false, reason, detail, advice, ...(code && { code }) };
 }

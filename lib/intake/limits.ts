@@ -1,4 +1,3 @@
-import { MB } from '../limits';
 import { SECOND_MS } from '../time';
 
 export const INTAKE_LIMITS = {
@@ -6,10 +5,8 @@ export const INTAKE_LIMITS = {
 	headersMs: 10 * SECOND_MS,
 	requestMs: 30 * SECOND_MS,
 	idleMs: 30 * SECOND_MS,
-	/** Also the most requests in flight, since one connection can carry several. */
-	connections: 2048,
-	ownBodyBytes: 32 * 1024,
-	sharedBodyBytes: 128 * MB,
+	/** More than the requests in flight, so that a new one can come and take a slow one's place. */
+	connections: 4096,
 	/** How long closing a route waits for its requests. */
 	closeMs: 5 * SECOND_MS,
 	listenAgainMs: 5 * SECOND_MS,

@@ -1,24 +1,19 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import proxyAddress from 'proxy-addr';
-import { refusalReply } from '../receive/refusal';
 import { headersOf, sendReply } from '../request/http';
-import { BodyBudget } from './budget';
 import type { IntakeLimits } from './limits';
 import type { Route, RouteMatch } from './routes';
 
 /** Has routes answer requests, within the limits that the intake port and the fast path share. */
 export class Responder {
-	private readonly budget: BodyBudget;
 	private readonly inFlight = new Map<Promise<void>, Route>();
 
 	constructor(
 		/** How many proxies in front may be believed about the client's address. */
 		private readonly proxyHops: number,
 		private readonly limits: IntakeLimits,
-	) {
-		this.budget = new BodyBudget(limits.sharedBodyBytes, limits.ownBodyBytes);
-	}
+	) {}
 
 	respond(
 		match: RouteMatch,
@@ -26,8 +21,6 @@ export class Responder {
 		response: ServerResponse,
 		configuredUrl?: string,
 	): void {
-		if (this.inFlight.size >= this.limits.connections)
-			return sendReply(response, refusalReply('busy'));
 		const answered = this.answer(match, request, response, configuredUrl);
 		this.inFlight.set(answered, match.route);
 		void answered.then(() => this.inFlight.delete(answered));
@@ -49,7 +42,6 @@ export class Responder {
 		response: ServerResponse,
 		configuredUrl?: string,
 	): Promise<void> {
-		const { reserve, release } = this.budget.allow();
 		try {
 			const reply = await route.answer({
 				method: request.method ?? '',
@@ -59,13 +51,13 @@ export class Responder {
 				address: this.addressOf(request),
 				params,
 				stream: request,
-				reserve,
 			});
-			if (!response.headersSent) sendReply(response, reply);
+			if (response.headersSent) return;
+			// An upload that was cut off must give up its connection too.
+			if (reply.status === 503 && !request.complete) response.setHeader('connection', 'close');
+			sendReply(response, reply);
 		} catch {
 			response.destroy();
-		} finally {
-			release();
 		}
 	}
 

@@ -5,7 +5,7 @@ import type { Received } from '../outcomes/outcome';
 import { fail, ok, type Result } from '../result';
 import type { NewEvent } from '../store/contract';
 import type { Authentic, Verification } from './authenticate';
-import type { Endpoint, Verdict } from './endpoint';
+import type { Endpoint, Progress, Verdict } from './endpoint';
 import { pack, type PackedEvent } from './envelopes';
 import { contentOf, readEvents, type ReceivedEvent } from './events';
 import { ignoredNotice, warnOfGaps } from './gaps';
@@ -21,7 +21,9 @@ export interface AuthenticRequest extends Verification {
 	readonly address: string | null;
 	/** Tells it from every other request, equal ones included. */
 	readonly requestId: string;
-	/** Set where it was kept: the status that its sender got, and the time now. */
+	/** Absent where it was kept in the store. */
+	readonly progress?: Progress;
+	/** Set where it was kept or held: the status that its sender got, and the time now. */
 	readonly recovery?: { readonly status: number; readonly recoveredAtMs: number };
 }
 
@@ -83,7 +85,7 @@ export async function accept(
 	const isNew = toRun.length > 0 || added.value.includes('accepted');
 	const reason = isNew ? 'accepted' : (added.value[0] ?? 'ignored');
 	const reply = acknowledgement(reason, scheme, settings.ownReply);
-	const outcomeOf = ({ id, type }: ReceivedEvent, kind: Kind): Received => ({
+	const outcomeOf = ({ id, type, key }: ReceivedEvent, kind: Kind): Received => ({
 		kind,
 		receivedAtMs,
 		status: reply.status,
@@ -92,6 +94,7 @@ export async function accept(
 		eventType: type,
 		...(authentic.account && { account: authentic.account }),
 		...incoming.recovery,
+		...(incoming.recovery && { eventKey: key }),
 	});
 	toStore.forEach((event, index) =>
 		endpoint.report(outcomeOf(event, added.value[index] ?? reason)),

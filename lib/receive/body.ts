@@ -1,36 +1,80 @@
 import type { Readable, Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
+
 import { MB } from '../limits';
 import type { Headers } from '../request/request';
 import { fail, ok, type Result } from '../result';
+import { bodyBudget, type Allowance } from './budget';
 import type { Refusal } from './refusal';
 
-/** Asked before more memory is taken for a body; false refuses the request. */
-export type Reserve = (bytes: number) => boolean;
+interface Decoder {
+	readonly create: (options: { chunkSize: number }) => Transform;
+	/** What it may take for itself, however small the body. */
+	readonly bytes: number;
+}
 
-const DECODERS = new Map<string, () => Transform>([
-	['gzip', createUnzip],
-	['x-gzip', createUnzip],
-	['deflate', createUnzip],
-	['br', createBrotliDecompress],
+const CHUNK_BYTES = 64 * 1024;
+const ZLIB: Decoder = { create: createUnzip, bytes: 4 * CHUNK_BYTES };
+
+const DECODERS = new Map<string, Decoder>([
+	['gzip', ZLIB],
+	['x-gzip', ZLIB],
+	['deflate', ZLIB],
+	// The sender chooses a window of up to 16 MB, and the size of the tables beside it.
+	['br', { create: createBrotliDecompress, bytes: 20 * MB }],
 ]);
 
-/** The body once `Content-Encoding` is undone. It never holds more than `maxBytes` of either form. */
+export const BUSY: Refusal = fail(
+	'busy',
+	'Too many requests or large bodies are arriving at once',
+	'The sender was told to try again. If this goes on, limit slow uploads at your proxy, or set "Allowed IPs" under Options.',
+);
+
+/** Both steps, for a request that is for no trigger. All of those have one share of the budget. */
 export async function readBody(
 	stream: Readable,
 	headers: Headers,
 	maxBytes: number,
-	reserve: Reserve = () => true,
+): Promise<Result<Buffer, Refusal>> {
+	const allowance = bodyBudget.allow('');
+	if (!allowance) return BUSY;
+	try {
+		const sent = await readSent(stream, headers, maxBytes, allowance);
+		return sent.ok ? await unpack(sent.value, headers, maxBytes, allowance) : sent;
+	} finally {
+		allowance.release();
+	}
+}
+
+/** The body's bytes as they were sent. */
+export async function readSent(
+	stream: Readable,
+	headers: Headers,
+	maxBytes: number,
+	allowance: Allowance,
 ): Promise<Result<Buffer, Refusal>> {
 	if (Number(headers['content-length']) > maxBytes) return tooLarge(maxBytes);
-	const sent = await collect(stream, maxBytes, reserve, 'The request ended before its body did');
+	return await collect(stream, maxBytes, allowance);
+}
+
+/** The body once `Content-Encoding` is undone. It never holds more than `maxBytes` of either form. */
+export async function unpack(
+	sent: Buffer,
+	headers: Headers,
+	maxBytes: number,
+	allowance: Allowance,
+): Promise<Result<Buffer, Refusal>> {
+	if (sent.length > maxBytes) return tooLarge(maxBytes);
 	const encoding = headers['content-encoding']?.trim().toLowerCase() ?? '';
 	// Any other value, such as "identity" or a misplaced "utf-8", leaves the signature to decide.
-	const createDecoder = DECODERS.get(encoding);
-	if (!createDecoder || !sent.ok || sent.value.length === 0) return sent;
-	const decoder = createDecoder().end(sent.value);
-	const body = await collect(decoder, maxBytes, reserve, `The body is not valid ${encoding}`);
-	decoder.destroy();
+	const decoder = DECODERS.get(encoding);
+	if (!decoder || sent.length === 0) return ok(sent);
+
+	if (!(await allowance.reserve(decoder.bytes))) return BUSY;
+	const stream = decoder.create({ chunkSize: CHUNK_BYTES }).end(sent);
+	const body = await collect(stream, maxBytes, allowance, encoding);
+	stream.destroy();
+	allowance.giveBack(decoder.bytes);
 	return body;
 }
 
@@ -38,34 +82,52 @@ export async function readBody(
 function collect(
 	stream: Readable,
 	maxBytes: number,
-	reserve: Reserve,
-	brokenDetail: string,
+	allowance: Allowance,
+	encoding?: string,
 ): Promise<Result<Buffer, Refusal>> {
 	return new Promise((resolve) => {
 		let buffer = Buffer.alloc(0);
 		let length = 0;
-		const refuse = (refusal: Refusal): void => {
-			// The rest flows by unread, so that the sender can finish and see the reply.
-			stream.off('data', append);
+		let hasEnded = false;
+		const end = (result: Result<Buffer, Refusal>): void => {
+			if (hasEnded) return;
+			hasEnded = true;
+			allowance.cutOff = undefined;
+			// The rest of a request flows by unread, so that the sender can finish and see the reply.
+			if (!result.ok) stream.off('data', append).resume();
 			buffer = Buffer.alloc(0);
-			resolve(refusal);
+			resolve(result);
+		};
+		const waitForMemory = async (granted: Promise<boolean>, capacity: number): Promise<void> => {
+			if (!(await granted) || hasEnded) return end(BUSY);
+			buffer = Buffer.concat([buffer], capacity);
+			stream.resume();
 		};
 		const append = (chunk: Buffer): void => {
 			const needed = length + chunk.length;
-			if (needed > maxBytes) return refuse(tooLarge(maxBytes));
+			if (needed > maxBytes) return end(tooLarge(maxBytes));
 			if (needed > buffer.length) {
 				const capacity = Math.min(maxBytes, Math.max(needed, buffer.length * 2));
-				if (!reserve(capacity - buffer.length)) {
-					return refuse(fail('busy', 'Too many large bodies are arriving at once'));
+				const granted = allowance.reserve(capacity - buffer.length);
+				if (granted !== true) {
+					stream.pause().unshift(chunk);
+					return void waitForMemory(granted, capacity);
 				}
 				buffer = Buffer.concat([buffer], capacity);
 			}
 			length += chunk.copy(buffer, length);
 		};
-		const broken = (): void => resolve(fail('malformed_header', brokenDetail));
+		const broken = (): void => {
+			const detail = encoding
+				? `The body is not valid ${encoding}`
+				: 'The request ended before its body did';
+			end(fail('malformed_header', detail));
+		};
+
 		if (stream.destroyed) return broken();
+		if (!encoding) allowance.cutOff = () => end(BUSY);
 		stream.on('data', append).on('error', broken).on('close', broken);
-		stream.on('end', () => resolve(ok(buffer.subarray(0, length))));
+		stream.on('end', () => end(ok(buffer.subarray(0, length))));
 	});
 }
 

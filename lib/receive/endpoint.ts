@@ -5,7 +5,6 @@ import type { Reply } from '../request/request';
 import type { KeyServers, Scheme } from '../schemes/scheme';
 import type { Inbox, Store } from '../store/contract';
 import type { Clock } from '../time';
-import type { Reserve } from './body';
 import type { KeyResolver } from './keys';
 import type { SecretSource } from './secrets';
 import type { ReceiveSettings } from './settings';
@@ -24,6 +23,8 @@ export interface Endpoint {
 	readonly keyServers?: KeyServers;
 	/** For handshakes and the diagnosis. Verifying goes through `keys`. */
 	readonly secrets: SecretSource;
+	/** Of this installation, for the tokens of kept requests. Without it, a request that has one is not kept. */
+	readonly sealingKey?: Buffer;
 	openStore(): Promise<Store>;
 	readonly clock: Clock;
 	readonly report: Report;
@@ -35,7 +36,27 @@ export interface Arrival extends Addressing {
 	readonly address: string;
 	readonly params: Readonly<Record<string, string>>;
 	readonly stream: Readable;
-	readonly reserve?: Reserve;
+}
+
+export type RequestHead = Omit<Arrival, 'stream'>;
+
+/** What is known of one request, across the times that it is received. */
+export interface Progress {
+	/** Tells it from every other request, equal ones included. */
+	readonly id: string;
+	/** When it came, by which its freshness is judged. */
+	readonly atMs: number;
+	isAuthentic: boolean;
+	/** Of events that were sent to the store, which may have written them after it was given up on. */
+	receipts?: readonly string[];
+}
+
+/** A request that was answered with 503, to be received again when the cause has passed. */
+export interface HeldRequest {
+	readonly head: RequestHead;
+	/** As it was sent, before `Content-Encoding` is undone. */
+	readonly body: Buffer;
+	readonly progress: Progress;
 }
 
 /** Something to tell the user, in a run that fails at the trigger. */
@@ -48,4 +69,6 @@ export interface Verdict {
 	/** Set where some are of "Direct Types", so that the workflow answers in place of `reply`. */
 	readonly hasDirectType?: boolean;
 	readonly notice?: Notice;
+	/** Set where the cause of a 503 may pass by itself. */
+	readonly toHold?: HeldRequest;
 }

@@ -53,7 +53,9 @@ export async function handshakeVerdict(
 	if (confirmUrl) {
 		const confirmed = await endpoint.keyServers?.confirm(confirmUrl);
 		if (!confirmed?.ok)
-			return confirmed ?? fail('not_configured', 'No subscription is confirmed here');
+			return (
+				confirmed ?? fail('not_configured', 'No subscription is confirmed here', '', 'handshake')
+			);
 	}
 	if (offeredSecret === undefined) return ok({ reply });
 	if (mayShowOffer(endpoint))
@@ -62,5 +64,6 @@ export async function handshakeVerdict(
 		'not_configured',
 		'Too many handshakes have offered a secret',
 		'Wait ten minutes, then have the sender try again.',
+		'handshake',
 	);
 }

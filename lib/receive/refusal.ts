@@ -16,7 +16,6 @@ const STATUS = {
 	replayed: 429,
 	store_unavailable: 503,
 	inbox_full: 503,
-	// Only the intake port gives these.
 	not_served: 503,
 	busy: 503,
 	method_not_allowed: 405,
@@ -27,12 +26,23 @@ export const REFUSAL_REASONS = Object.keys(STATUS) as RefusalReason[];
 
 const RETRY_AFTER_SECONDS = '5';
 
-export type Refusal = Failure<RefusalReason>;
+export interface Refusal extends Failure<RefusalReason> {
+	/** The credential's account whose secret was tried. */
+	readonly account?: string;
+}
 
-/** The refusal for a `SettingError`. Any other error is thrown on. */
-export function notConfigured(error: unknown): Refusal {
+/** n8n did not give the credential, though it may well exist: its database is slow, or away. */
+export class CredentialUnreadable extends SettingError {}
+
+/** The credential was deleted, or n8n will not give it to this workflow. */
+export class CredentialRefused extends SettingError {}
+
+/** The refusal for a `SettingError`, whose cause is `code` unless it lies in reading the credential. Any other error is thrown on. */
+export function notConfigured(error: unknown, code = 'secret'): Refusal {
 	if (!(error instanceof SettingError)) throw error;
-	return fail('not_configured', error.message, error.advice);
+	if (error instanceof CredentialUnreadable) code = 'credential_unreadable';
+	if (error instanceof CredentialRefused) code = 'credential_refused';
+	return fail('not_configured', error.message, error.advice, code);
 }
 
 export function refusalReply(reason: RefusalReason, scheme?: Scheme): Reply {

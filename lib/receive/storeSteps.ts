@@ -1,4 +1,5 @@
 import { fail, ok, type Result } from '../result';
+import { KEPT_REFUSED } from '../event/keptRequest';
 import { MB } from '../limits';
 import { StoreError, type AddResult, type Deadline, type KeepTerms } from '../store/contract';
 import type { NewEvent, NewRecord, Store } from '../store/contract';
@@ -22,7 +23,8 @@ export class StoreSteps {
 		const { store, deadline } = this.open();
 		const key = ['trigger', inbox.owner.workflowId, inbox.owner.nodeId, ...claim.key];
 		// A copy of this request may be refused and kept, and must still be known when it is verified again.
-		const durationMs = claim.durationMs + (settings.keepRefused ? settings.keepRequestsMs : 0);
+		const isKept = settings.keepRefused && delivery === 'inbox';
+		const durationMs = claim.durationMs + (isKept ? KEPT_REFUSED.keepMs : 0);
 		const terms = { kind: 'memory', durationMs } as const;
 		const [result] = await (await store).claim([{ key, owner: claim.owner }], terms, deadline);
 		return result === 'claimed';

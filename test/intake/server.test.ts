@@ -141,17 +141,6 @@ test('drops connections past its limit', async () => {
 	);
 });
 
-test('large bodies share a budget, which small ones do not need and a broken request gives back', async () => {
-	const { url, begin } = await open({ limits: { ownBodyBytes: 1000, sharedBodyBytes: 10_000 } });
-	const post = async (padding: number) =>
-		(await send(`${url}/intake/orders`, signed(`${Math.random()}`, padding))).json.reason;
-	const hog = await begin(signed('hog', 20_000), 10_000);
-	await waitFor('the budget to be used', async () => (await post(5000)) === 'busy');
-	expect(await post(500)).toBe('accepted');
-	hog.destroy();
-	await waitFor('the budget to be free', async () => (await post(10_000)) === 'accepted');
-});
-
 test('says why a port is in use, and takes it when it is free', async () => {
 	const squatter = createServer().listen(0, '127.0.0.1');
 	await once(squatter, 'listening');

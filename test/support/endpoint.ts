@@ -50,6 +50,7 @@ export function testEndpoint(store: Store, schemeOrId: string | Scheme, options:
 		keys: credentialKeys(options.secrets ?? (() => secrets)),
 		secrets: () => secrets,
 		openStore: async () => store,
+		sealingKey: Buffer.alloc(32, 7),
 		clock: () => NOW_MS,
 		report: (outcome) => {
 			outcomes.push(outcome);
