@@ -16,15 +16,19 @@ export type RequestEntry = {
 	account?: string;
 	/** When a kept request passed, if it did so only later. */
 	recoveredAt?: string;
+	/** The `keptAs` of the line that this one replaces. */
+	recoveredFrom?: string;
+	/** Of the event that a recovered request brought. */
+	eventKey?: string;
 	/** Of a refused request. */
 	cause?: string;
 	code?: string;
-	/** Of a refusal that is the fault of this side, and whose `cause` therefore says more than its reason. */
+	/** Set where the `cause` says more than the reason, and holds nothing that a stranger chose. */
 	advice?: string;
 	isStray?: true;
 	/** The key of the record that kept its content. That may have gone since. */
 	keptAs?: string;
-	/** Set where "Keep Refused Requests" would have kept it, but had no room or no store. */
+	/** Set where the trigger would have kept it, but could not. */
 	wasNotKept?: true;
 };
 
@@ -34,7 +38,7 @@ export type CountName =
 	| 'duplicate'
 	| 'ignored'
 	| `refused:${string}`
-	/** Refused requests that "Keep Refused Requests" could not keep. */
+	/** Refused requests that could not be kept. */
 	| 'not_kept'
 	/** Accepted from kept requests. They count as `accepted` too. */
 	| 'recovered'
@@ -53,6 +57,15 @@ export type InboxMarks = {
 	/** A request passed, at once or on a recheck. */
 	passedAt?: number;
 	refusedAt?: number;
+	nonStrayRefusedAt?: number;
+	mismatchAt?: number;
+	/** A refused request could not be kept. */
+	notKeptAt?: number;
+	/** Its workflow was seen to have an Error Workflow, or to have none. */
+	errorWorkflowAt?: number;
+	noErrorWorkflowAt?: number;
+	/** A time ahead, which an alert trigger moves on for as long as it watches the inbox. */
+	watchedUntil?: number;
 	/** An event was kept as failed. */
 	failedAt?: number;
 	/** Someone asked the trigger to take its kept requests again. */
@@ -63,6 +76,35 @@ export type InboxMarks = {
 
 /** The reasons that say nothing against a request: the trigger, its credential or its store could not take it. */
 export const OWN_FAULTS: readonly string[] = ['not_configured', 'store_unavailable', 'inbox_full'];
+
+const STRAY_REASONS: readonly string[] = [
+	'missing_header',
+	'malformed_header',
+	'method_not_allowed',
+];
+
+/** Whether a refused request looks like a scanner's, with no signature that could have passed. */
+export function isStray(refusal: Pick<RequestEntry, 'reason' | 'isStray'>): boolean {
+	return refusal.isStray === true || STRAY_REASONS.includes(refusal.reason);
+}
+
+/** Gives the function that finds, among these lines, the one that says that a request has passed since. */
+export function recoveriesIn(
+	entries: readonly RequestEntry[],
+): (earlier: RequestEntry) => RequestEntry | undefined {
+	// A request that was held in memory has no key, and nor has a line of an earlier release.
+	const arrivalOf = ({ receivedAt, address }: RequestEntry): string => `${receivedAt} ${address}`;
+	const recoveries = new Map(
+		entries.flatMap((entry) =>
+			entry.recoveredAt ? [[entry.recoveredFrom ?? arrivalOf(entry), entry] as const] : [],
+		),
+	);
+	return (earlier) =>
+		earlier.recoveredAt || recoveries.size === 0
+			? undefined
+			: (recoveries.get(earlier.keptAs ?? '') ??
+				(earlier.status >= 300 ? recoveries.get(arrivalOf(earlier)) : undefined));
+}
 
 export const LONGEST_TEXT = 300;
 
@@ -79,14 +121,14 @@ export function entryOf(outcome: RequestOutcome): RequestEntry {
 			reason,
 			cause,
 			...(code && { code }),
-			...(advice && OWN_FAULTS.includes(reason) && { advice }),
+			...(advice && (OWN_FAULTS.includes(reason) || reason === 'signature_mismatch') && { advice }),
 			...(account && { account }),
 			...(isStray && { isStray }),
 			...kept,
 			...(wasNotKept && { wasNotKept }),
 		};
 	}
-	const { kind, eventId, eventType, account, recoveredAtMs } = outcome;
+	const { kind, eventId, eventType, account, recoveredAtMs, recoveredFrom, eventKey } = outcome;
 	return {
 		...common,
 		reason: kind,
@@ -94,6 +136,8 @@ export function entryOf(outcome: RequestOutcome): RequestEntry {
 		eventType: cut(eventType),
 		...(account && { account }),
 		...(recoveredAtMs !== undefined && { recoveredAt: isoTime(recoveredAtMs) }),
+		...(recoveredFrom && { recoveredFrom }),
+		...(eventKey && { eventKey }),
 		...kept,
 	};
 }

@@ -41,7 +41,7 @@ class Tally {
 		switch (outcome.kind) {
 			case 'refused':
 				count(`refused:${outcome.reason}`);
-				if (outcome.wasNotKept) count('not_kept');
+				if (outcome.wasNotKept) this.add({ kind: 'not_kept', requests: 1 }, nowMs);
 				this.mark('refusedAt', outcome.receivedAtMs);
 				return this.list('refused', [outcome]);
 			case 'accepted':
@@ -61,6 +61,9 @@ class Tally {
 				if (name === 'failed') this.mark('failedAt', nowMs);
 				return count(name, outcome.events);
 			}
+			case 'not_kept':
+				this.mark('notKeptAt', nowMs);
+				return count('not_kept', outcome.requests);
 			case 'evicted':
 				return count('evicted', outcome.records);
 		}
@@ -113,7 +116,7 @@ class Tally {
 
 const RECORDED = new Set<Outcome['kind']>([
 	...(['refused', 'accepted', 'duplicate', 'ignored'] as const),
-	...(['started', 'settled', 'given_up', 'lease_lost', 'evicted'] as const),
+	...(['started', 'settled', 'given_up', 'lease_lost', 'evicted', 'not_kept'] as const),
 ]);
 
 /** Gathers outcomes in memory, and writes them to each store together every few seconds. */

@@ -46,7 +46,9 @@ function messageOf(outcome: Outcome): string | null {
 		case 'resumed':
 			return 'has resumed its inbox, because a run succeeded.';
 		case 'evicted':
-			return 'dropped its oldest kept content early, to stay within "Max Stored (MB)".';
+			return 'dropped its oldest kept content early, to stay within "Max Stored (MB)" and the room that the store has.';
+		case 'not_kept':
+			return "dropped refused requests, because their room is full or the store is away. If some were your sender's, have it send them again.";
 		case 'vanished':
 			return "found that its store no longer has its inbox, and has begun a new one. The events that waited there are gone, and so are the IDs. Check whether the store's file or keys were deleted or evicted, or its credential now leads elsewhere.";
 		case 'store_failed':

@@ -28,7 +28,7 @@ export interface Refused extends RequestFacts {
 	readonly account?: string;
 	/** Set where it was refused before its signature was read, and has no signature header. It alerts nobody. */
 	readonly isStray?: true;
-	/** Set where the trigger would have kept it, but had no room or no store. */
+	/** Set where the trigger would have kept it, but could not. */
 	readonly wasNotKept?: true;
 }
 
@@ -40,6 +40,10 @@ export interface Received extends RequestFacts {
 	readonly account?: string;
 	/** Set where a kept request passed only later. */
 	readonly recoveredAtMs?: number;
+	/** The `keptAs` of the refused or ignored request that it was. */
+	readonly recoveredFrom?: EventKey;
+	/** Of the event that a recovered request brought. */
+	readonly eventKey?: EventKey;
 }
 
 export type RequestOutcome = Refused | Received;
@@ -82,6 +86,8 @@ export type InboxOutcome =
 	| { readonly kind: 'incident_ended'; readonly cause: string }
 	| { readonly kind: 'paused'; readonly failures: number }
 	| { readonly kind: 'resumed' }
+	/** Refused requests were dropped after all, because their room is full or the store is away. */
+	| { readonly kind: 'not_kept'; readonly requests: number }
 	/** Kept content was dropped early, to make room. */
 	| { readonly kind: 'evicted'; readonly records: number }
 	/** The store no longer has the inbox that it had. */
