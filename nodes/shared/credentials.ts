@@ -1,13 +1,16 @@
-import { LRUCache } from 'lru-cache';
-import type {
-	FunctionsBase,
-	ICredentialDataDecryptedObject,
-	ICredentialTestFunction,
-	INodeCredentialDescription,
+import {
+	ExpressionError,
+	NodeOperationError,
+	UserError,
+	type FunctionsBase,
+	type ICredentialDataDecryptedObject,
+	type ICredentialTestFunction,
+	type INodeCredentialDescription,
 } from 'n8n-workflow';
-import { SettingError } from '../../lib/errors';
+import { CredentialRefused } from '../../lib/receive/refusal';
 import { checkSecrets } from '../../lib/receive/secretCheck';
 import { readSecrets, type Secrets, type SecretSource } from '../../lib/receive/secrets';
+import { CredentialCache, unreadable } from './credentialCache';
 import type { CredentialReader } from './store';
 
 export const SECRET_CREDENTIAL = 'signedWebhookApi';
@@ -25,36 +28,8 @@ export const signedWebhookApiTest: ICredentialTestFunction = async (credential) 
 
 type Context = Pick<FunctionsBase, 'getCredentials' | 'getNode' | 'getWorkflow'>;
 
-// Outside an execution, n8n builds a JavaScript isolate for each read of a credential.
-const KEEP_MS = 5000;
-const KEEP_FAILURE_MS = 1000;
-
-/** A promise, so that callers who ask together share one read. */
-type Readings<Value> = LRUCache<
-	string,
-	{ readonly value: Promise<Value>; readonly readAt: number }
->;
-
-// These are secrets, so they are purged as soon as they are too old to use.
-const KEEPING = { ttl: KEEP_MS, ttlAutopurge: true };
-const recentSecrets: Readings<Secrets> = new LRUCache(KEEPING);
-const recentCredentials: Readings<ICredentialDataDecryptedObject> = new LRUCache(KEEPING);
-
-function readThrough<Value>(
-	cache: Readings<Value>,
-	key: string,
-	read: () => Promise<Value>,
-	maxAgeMs = KEEP_MS,
-): Promise<Value> {
-	const known = cache.get(key);
-	if (known && performance.now() - known.readAt <= maxAgeMs) return known.value;
-	const reading = { readAt: performance.now(), value: read() };
-	cache.set(key, reading);
-	reading.value.catch(() => {
-		if (cache.peek(key) === reading) cache.set(key, reading, { ttl: KEEP_FAILURE_MS });
-	});
-	return reading.value;
-}
+const recentSecrets = new CredentialCache<Secrets>();
+const recentCredentials = new CredentialCache<ICredentialDataDecryptedObject>();
 
 /** Kept apart by workflow and node, so that the cache gives nobody what n8n would refuse them. */
 function cacheKey(context: Context, type: string): string {
@@ -83,23 +58,33 @@ export function cachedCredentialReader(context: Context): CredentialReader {
 			key: cacheKey(context, type),
 		};
 		names.set(type, { id, key });
-		const data = await readThrough(recentCredentials, key, () => context.getCredentials(type));
+		const data = await recentCredentials.get(key, () => read(context, type));
 		return { id, data };
 	};
 }
 
 export function cachedSecrets(context: Context): SecretSource {
 	const key = cacheKey(context, SECRET_CREDENTIAL);
-	return (maxAgeMs) => readThrough(recentSecrets, key, () => secretsOf(context), maxAgeMs);
+	return (maxAgeMs) => recentSecrets.get(key, () => secretsOf(context), maxAgeMs);
 }
 
 export async function secretsOf(context: Context): Promise<Secrets> {
 	if (!context.getNode().credentials?.[SECRET_CREDENTIAL]) return readSecrets({});
-	const data = await context.getCredentials(SECRET_CREDENTIAL).catch(() => null);
-	if (data) return readSecrets(data);
-	// n8n's own error is left out: for a broken expression, it quotes the secret.
-	throw new SettingError(
-		'The credential cannot be read',
-		'Check that it still exists and is shared with this workflow. A secret that starts with "=" must be entered as hex or base64.',
-	);
+	return readSecrets(await read(context, SECRET_CREDENTIAL));
+}
+
+/** n8n gives these for a credential that is gone, forbidden or broken. Its database gives none of them. */
+const FINAL_ERRORS = [UserError, NodeOperationError, ExpressionError];
+
+async function read(context: Context, type: string): Promise<ICredentialDataDecryptedObject> {
+	try {
+		return await context.getCredentials(type);
+	} catch (error) {
+		if (!FINAL_ERRORS.some((kind) => error instanceof kind)) throw unreadable();
+		// n8n's own error is left out: for a broken expression, it quotes the secret.
+		throw new CredentialRefused(
+			'The credential cannot be read',
+			'Check that it still exists and is shared with this workflow. A secret that starts with "=" must be entered as hex or base64.',
+		);
+	}
 }
