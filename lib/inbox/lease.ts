@@ -4,7 +4,7 @@ import { explain } from '../errors';
 import type { Report } from '../outcomes/outcome';
 import type { Lease, LeaseState, Settlement, Store } from '../store/contract';
 import { MINUTE_MS, type Clock } from '../time';
-import { DEFAULT_MAX_RUN_MINUTES } from './policy';
+import { DEFAULT_MAX_RUN_MINUTES, policyWhere } from './policy';
 import { outcomesOf, settlementOf, type RunResult, type Ticket } from './settlement';
 import type { Timing } from './timing';
 
@@ -24,6 +24,8 @@ export interface Beginning {
 	readonly executionId: string;
 	/** The workflow's own time-out, or 0 for none. */
 	readonly timeoutMs: number;
+	/** Whether n8n saves the workflow's successful executions, as it is published now. */
+	readonly savesSuccesses?: boolean;
 	/** Whether the execution keeps its own lease and records its own end, as on a queue's worker. */
 	readonly followsItself?: boolean;
 }
@@ -111,7 +113,8 @@ export class RunLease {
 
 	/** With `onlyIf`, `lost` means that the condition did not hold. */
 	async record(result: RunResult, onlyIf?: Settlement['onlyIf']): Promise<LeaseState | undefined> {
-		const { ticket } = this;
+		const policy = policyWhere(this.ticket.policy, this.beginning?.savesSuccesses);
+		const ticket = { ...this.ticket, policy };
 		const settlement = { ...settlementOf(ticket, result), onlyIf };
 		const state = await this.attempt((store) =>
 			store.settle(ticket.inboxName, ticket.token, settlement),

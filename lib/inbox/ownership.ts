@@ -11,6 +11,8 @@ const CHECK_WITHIN_MS = 20 * SECOND_MS;
 export class Ownership {
 	/** Whether the store has last said that the inbox is this trigger's. */
 	isHeld = false;
+	/** Whether the store has the trigger's present settings. */
+	isRecorded = false;
 	private adopt: OwnTerms['adopt'];
 	private createdAtMs: number | null = null;
 
@@ -35,6 +37,7 @@ export class Ownership {
 		// Later, an owner that seems unpublished may only be restarting or being republished.
 		this.adopt = 'never';
 		this.isHeld = result === 'owned';
+		this.isRecorded = this.isHeld && inbox === this.trigger.inbox;
 		if (this.isHeld) return;
 		throw new SettingError(
 			`The inbox "${inbox.name}" belongs to another trigger`,

@@ -9,6 +9,7 @@ export const LONGEST_RETENTION_DAYS = 3650;
 export const DEFAULT_RETRY_DELAY_SECONDS = 30;
 export const DEFAULT_MAX_RUN_MINUTES = 1440;
 export const LONGEST_RUN_MINUTES = 43_200;
+export const DEFAULT_CONTENT_DAYS = 7;
 const KEEP_FAILED_MS = 30 * DAY_MS;
 
 /** How an inbox's events are run and kept. It is plain JSON, since it travels with each run. */
@@ -22,6 +23,8 @@ export interface Policy extends Flow {
 	readonly maxRunMs: number | null;
 	readonly keepDoneMs: number;
 	readonly keepContentMs: number;
+	/** Set where Keep Content is empty, so that content is kept only while n8n saves successful executions. */
+	readonly contentFollowsSaving: boolean;
 	readonly keepFailedMs: number;
 }
 
@@ -31,6 +34,16 @@ export interface Keeping {
 	readonly keepContentMs: number;
 	/** The longest that a request is kept to be taken again. */
 	readonly keepRequestsMs: number;
+}
+
+export function defaultContentDays(savesSuccesses: boolean): number {
+	return savesSuccesses ? DEFAULT_CONTENT_DAYS : 0;
+}
+
+/** The workflow's settings may have changed since its trigger last looked. Only an execution is sure of them. */
+export function policyWhere(policy: Policy, savesSuccesses: boolean | undefined): Policy {
+	if (!policy.contentFollowsSaving || savesSuccesses === undefined) return policy;
+	return { ...policy, keepContentMs: defaultContentDays(savesSuccesses) * DAY_MS };
 }
 
 export function retentionDaysOf(scheme: Scheme): number {
@@ -79,6 +92,7 @@ export function readPolicy(raw: RawValues, scheme: Scheme, keeping: Keeping): Po
 		maxRunMs: readMaxRunMs(raw.maxRunMinutes),
 		keepDoneMs,
 		keepContentMs: keeping.keepContentMs,
+		contentFollowsSaving: raw.contentFollowsSaving === true,
 		keepFailedMs: Math.max(KEEP_FAILED_MS, keepDoneMs),
 	};
 }

@@ -2,7 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { explain, messageOf, SettingError } from '../errors';
 import { decodeEnvelope } from '../event/envelope';
 import { itemOf, type Item } from '../event/item';
-import type { Pulse, Store, StoredEvent, TakeResult } from '../store/contract';
+import {
+	StoreError,
+	type Pulse,
+	type Store,
+	type StoredEvent,
+	type TakeResult,
+} from '../store/contract';
 import { DAY_MS, MINUTE_MS, SECOND_MS, type Clock } from '../time';
 import { newToken, RunLease, type HostRun, type LeaseContext } from './lease';
 import { Ownership } from './ownership';
@@ -75,7 +81,8 @@ export class InboxRunner {
 	/** When it next wants a slot. Infinite for not until something changes. */
 	get wantsSlotAt(): number {
 		const isBusy = this.context.runs.countOf(this.inboxId) >= this.trigger.policy.concurrency;
-		if (isBusy || this.isProbing || !this.ownership.isHeld) return Infinity;
+		if (isBusy || this.isProbing || this.trigger.isPaused || !this.ownership.isHeld)
+			return Infinity;
 		return Math.max(this.dueAt, this.guard.pausedUntil, this.watch.takesFrom);
 	}
 
@@ -102,7 +109,8 @@ export class InboxRunner {
 	async onPulse(store: Store, pulse: Pulse, isHeartbeat: boolean): Promise<void> {
 		this.ownership.observe(pulse);
 		if (pulse.status === 'owned') this.dueIn(pulse.dueInMs);
-		if (!this.ownership.isHeld && (isHeartbeat || !this.isAnothers)) {
+		const { isHeld, isRecorded } = this.ownership;
+		if (isHeld ? !isRecorded : isHeartbeat || !this.isAnothers) {
 			await this.ownership.claim(store).catch((error: unknown) => this.reportStoreFailure(error));
 		}
 		if (pulse.status === 'owned' && this.ownership.isHeld) this.trigger.onPulse?.(pulse);
@@ -110,6 +118,8 @@ export class InboxRunner {
 
 	reportStoreFailure(error: unknown): void {
 		this.isAnothers = error instanceof SettingError;
+		const needsPerson = this.isAnothers || (error instanceof StoreError && error.remedy !== 'wait');
+		if (needsPerson && !this.ownership.isHeld) this.trigger.onBlocked?.(error);
 		if (this.trigger.isInboxOptional && !this.ownership.isHeld) return;
 		this.trigger.report({ kind: 'store_failed', cause: explain(error) });
 	}
@@ -252,7 +262,9 @@ export class InboxRunner {
 
 	private itemFor({ id, type, receipt, attempts, replays, payload }: StoredEvent): Item | null {
 		const envelope = decodeEnvelope(payload);
-		const countsReplays = replays > 0 || this.trigger.policy.keepContentMs > 0;
+		const { keepContentMs, contentFollowsSaving } = this.trigger.policy;
+		// An item's shape must not change with a setting of the workflow.
+		const countsReplays = replays > 0 || keepContentMs > 0 || contentFollowsSaving;
 		const facts = { id, type, receipt, attempt: attempts, ...(countsReplays && { replays }) };
 		return envelope && itemOf(envelope, facts);
 	}

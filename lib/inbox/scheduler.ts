@@ -1,14 +1,14 @@
 import { EventEmitter, once } from 'node:events';
 import { MB } from '../limits';
 import { warning, type Outcome } from '../outcomes/outcome';
-import { StoreError } from '../store/contract';
+import { StoreError, type Inbox } from '../store/contract';
 import { MINUTE_MS, type Clock } from '../time';
 import { Pace } from './pace';
 import { InboxRunner, type RunnerContext } from './runner';
 import { Runs } from './runs';
 import { StoreWatch } from './storeWatch';
 import { TIMING, type Timing } from './timing';
-import type { Trigger } from './trigger';
+import { inboxIdOf, type Trigger } from './trigger';
 
 export const DEFAULT_MAX_RUNS = 100;
 /** n8n holds several copies of each run's content. */
@@ -59,11 +59,11 @@ export class Scheduler {
 
 	/**
 	 * Runs the trigger's events until the function that it gives is called. Runs in flight then keep their
-	 * leases, and still settle. Rejects if the inbox is another's, or its store fails as `isFatal` says.
+	 * leases, and still settle. Where it cannot have its inbox, it rejects or keeps trying, as `isFatal` says.
 	 */
 	async publish(
 		trigger: Trigger,
-		isFatal: (error: StoreError) => boolean,
+		isFatal: (error: unknown) => boolean,
 	): Promise<() => Promise<void>> {
 		const watch = this.watchFor(trigger.storeId);
 		const runner = new InboxRunner(trigger, watch, this.context);
@@ -74,7 +74,7 @@ export class Scheduler {
 			await watch.lookNow([runner]);
 		} catch (error) {
 			const isStoreFault = error instanceof StoreError;
-			const rejects = isStoreFault ? isFatal(error) : !trigger.isInboxOptional;
+			const rejects = isFatal(error) && (isStoreFault || !trigger.isInboxOptional);
 			if (rejects || (isStoreFault && error.remedy === 'impossible')) await this.withdraw(runner);
 			if (rejects) throw error;
 			runner.reportStoreFailure(error);
@@ -83,6 +83,22 @@ export class Scheduler {
 		if (watch.runners.has(runner)) this.runners.add(runner);
 		this.notify();
 		return () => this.withdraw(runner);
+	}
+
+	/** Takes note that a published trigger's settings have changed, and records them in its store. */
+	revise(trigger: Trigger): void {
+		const runner = [...this.runners].find((each) => each.trigger === trigger);
+		if (!runner) return;
+		// The next look that the store answers claims the inbox anew, with these settings.
+		runner.ownership.isRecorded = false;
+		runner.dueIn(0);
+		this.notify();
+		void runner.watch.lookNow([runner]);
+	}
+
+	/** Whether a run of this inbox is under way in this process, whichever publication started it. */
+	hasRuns(inbox: Inbox): boolean {
+		return this.runs.countOf(inboxIdOf(inbox)) > 0;
 	}
 
 	/** Says that an inbox may have work, so that it need not wait for the next look at its store. */

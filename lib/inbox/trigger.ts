@@ -15,10 +15,14 @@ export interface Trigger {
 	readonly adopt: OwnTerms['adopt'];
 	/** Set for direct delivery, whose inbox holds only its history and what is left from earlier. */
 	readonly isInboxOptional: boolean;
+	/** While this is set, its events wait. */
+	readonly isPaused?: boolean;
 	/** Starts an execution. With no items it does no work, and shows only whether n8n starts the workflow. */
 	start(ticket: Ticket, items: readonly Item[]): HostRun;
 	readonly report: Report;
-	/** Called at each look at the store. */
+	/** Called each time that it cannot have its inbox, for a cause that a person must mend. */
+	onBlocked?(error: unknown): void;
+	/** Called at each look at the store that finds the inbox its own. */
 	onPulse?(pulse: Extract<Pulse, { status: 'owned' }>): void;
 }
 

@@ -136,9 +136,14 @@ function idFromPaths(texts: readonly string[], scheme: Scheme): IdSource {
 	};
 }
 
+/** The events of a batch share one list of files, which would otherwise be hashed again for each. */
+const fileHashes = new WeakMap<object, string[]>();
+
 /** Of what the body holds rather than its bytes, so that it also serves one event of a batch. */
 function hashOfBody({ body, files = [] }: EventView): string {
-	return sha256Hex([JSON.stringify([body, ...files.map((file) => sha256Hex([file]))])]);
+	const hashes = fileHashes.get(files) ?? files.map((file) => sha256Hex([file]));
+	fileHashes.set(files, hashes);
+	return sha256Hex([JSON.stringify([body, ...hashes])]);
 }
 
 function readIncludeRawBody(value: unknown, scheme: Scheme): boolean {

@@ -2,15 +2,15 @@ import type { FunctionsBase, ITriggerFunctions, IWebhookFunctions } from 'n8n-wo
 import { SettingError } from '../../lib/errors';
 import { defaultInboxName } from '../../lib/event/identity';
 import { keyServers } from '../../lib/fetchedKeys/keyServers';
-import { readPolicy, type Policy } from '../../lib/inbox/policy';
+import { defaultContentDays, readPolicy, type Policy } from '../../lib/inbox/policy';
 import { readChoice, readText, type RawValues } from '../../lib/input';
 import type { HistoryTarget } from '../../lib/outcomes/history';
 import { requireParam } from '../../lib/receive/accounts/path';
 import type { Endpoint } from '../../lib/receive/endpoint';
 import { credentialKeys } from '../../lib/receive/keys';
 import { alwaysRemembers } from '../../lib/receive/replay';
-import { readReceiveSettings } from '../../lib/receive/settings';
-import { valueAt } from '../../lib/request/paths';
+import { readReceiveSettings, type ReceiveSettings } from '../../lib/receive/settings';
+import type { Scheme } from '../../lib/schemes/scheme';
 import type { Inbox, InboxSettings } from '../../lib/store/contract';
 import {
 	cachedCredentialReader,
@@ -20,40 +20,81 @@ import {
 } from '../shared/credentials';
 import { readScheme } from '../shared/schemeParameters';
 import { openStore, storeIdOf } from '../shared/store';
-import { readOptions, requireFixedParameters } from './expressions';
+import { expressionError, fieldsOnRequest, parameterReader } from './expressions';
+import { published, runnerCheck } from './published';
 import { logFor, reportFor } from './reporting';
 import { isAnsweredByNode, requireRespondNode } from './respondNode';
+import { triggerIdOf } from './routes';
+import { publishedInboxName, recallStart } from './startMemory';
+import { surroundingsOf } from './surroundings';
 
 type Context = IWebhookFunctions | ITriggerFunctions;
 
-/** The whole of a trigger's settings. Requests and publishing read the same, so neither takes what the other would refuse. */
+/** The whole of a trigger's settings. Every way in, and the scheduler, has one that `buildEndpoint` made. */
 export interface TriggerEndpoint extends Endpoint {
 	readonly policy: Policy;
 	readonly storeId: string;
 	/** Whether ordinary requests cannot be served without the store. */
 	readonly needsStore: boolean;
+	/** Set for a trigger that was published with an expression on the request, before that was refused. Only n8n's router serves it. */
+	readonly isPerRequest: boolean;
 }
 
-/** Throws a `SettingError` if the node's parameters cannot work. */
-export function endpointOf(context: Context): TriggerEndpoint {
-	requireFixedParameters(context.getNode());
-	const scheme = readScheme((name, fallback) => context.getNodeParameter(name, fallback));
-	const delivery = readChoice(context.getNodeParameter('delivery', ''), 'Delivery', [
-		'inbox',
-		'direct',
-	]);
-	if (delivery === 'inbox') requireFirstEngine(context);
-	const options: RawValues = {
-		...readOptions(context),
-		keepContentDays: context.getNodeParameter('keepContentDays', 0),
-		keepRefused: context.getNodeParameter('keepRefused', false),
+/** Evaluated for each request, these would drop events or strand them. */
+const NEVER_PER_REQUEST = [
+	'settings.eventTypes',
+	'settings.listedEventTypes',
+	'settings.inboxName',
+];
+
+/** For a request at n8n's router. Throws a `SettingError` if the node's parameters cannot work. */
+export function endpointOf(context: IWebhookFunctions): TriggerEndpoint {
+	if (context.getMode() === 'manual') {
+		const error = expressionError(context.getNode());
+		if (error) throw error;
+		return buildEndpoint(context);
+	}
+	const own = published.get(triggerIdOf(context));
+	// The router has just read these, so the fast path and the scheduler need not wait for their next look.
+	const adapted = own?.adapt(surroundingsOf(context));
+	const inboxName = publishedInboxName(context, own?.memory ?? recallStart(context));
+	const endpoint = buildEndpoint(context, inboxName);
+	if (isAnsweredByNode(context.getNode())) requireRespondNode(context);
+	if (endpoint.delivery !== 'inbox') return endpoint;
+	const requireRunner = runnerCheck(context, endpoint);
+	return {
+		...endpoint,
+		async openStore() {
+			await adapted;
+			await requireRunner();
+			return await endpoint.openStore();
+		},
 	};
-	const settings = readReceiveSettings(options, scheme);
-	const policy = readPolicy(options, scheme, settings);
+}
+
+/** Throws a `SettingError` if the node's parameters cannot work. `inboxName` takes the place of that option. */
+export function buildEndpoint(context: Context, inboxName?: string): TriggerEndpoint {
+	const node = context.getNode();
+	const delivery = readChoice(node.parameters.delivery, 'Delivery', ['inbox', 'direct']);
+	const hasInbox = delivery === 'inbox';
+	const { engineType, savesSuccesses } = surroundingsOf(context);
+	if (hasInbox) requireFirstEngine(engineType);
+
+	const onRequest = fieldsOnRequest(node);
+	const fixed = readSettings(context, onRequest, hasInbox, savesSuccesses);
+	const policy = readPolicy(fixed.options, fixed.scheme, fixed.settings);
+	// Left at their defaults, Allowed IPs would let anyone in, and Public URL would refuse the sender.
+	const leftOut = onRequest.filter((field) => hasInbox && NEVER_PER_REQUEST.includes(field));
+	const isPerRequest = onRequest.length > 0;
+	const { scheme, settings } =
+		isPerRequest && 'getRequestObject' in context
+			? readSettings(context, leftOut, hasInbox, savesSuccesses)
+			: fixed;
+
 	const { keepDoneMs, keepContentMs, pauseAfterFailures } = policy;
 	const { keepRefused, accountPath } = settings;
 	if (accountPath) requireParam(accountPath, readText(context.getNodeParameter('path', '')));
-	const target = targetOf(context, readText(options.inboxName), {
+	const target = targetOf(context, inboxName ?? readText(fixed.options.inboxName), {
 		scheme: scheme.id,
 		delivery,
 		keepDoneMs,
@@ -63,22 +104,42 @@ export function endpointOf(context: Context): TriggerEndpoint {
 		...(accountPath && { hasAccounts: true }),
 	});
 	const isTest = context.getMode() === 'manual';
-	// On the test URL, the rest of the workflow may be yet to build.
-	if (!isTest && isAnsweredByNode(context.getNode())) requireRespondNode(context);
 	const secrets = cachedSecrets(context);
+	// The way in is chosen once, and a variable in Direct Types that is empty now may not stay so.
+	const mayBeDirect = hasInbox && isAnsweredByNode(node);
 	return {
 		...target,
 		scheme,
-		settings,
+		settings: { ...settings, isDirect: settings.isDirect ?? (mayBeDirect ? () => false : null) },
 		policy,
 		secrets,
 		delivery: isTest ? 'test' : delivery,
-		needsStore: delivery === 'inbox' || alwaysRemembers(scheme, settings.idSources),
+		needsStore: hasInbox || alwaysRemembers(scheme, settings.idSources),
+		isPerRequest,
 		keys: credentialKeys(secrets),
 		keyServers,
 		clock: Date.now,
 		report: isTest ? logFor(context) : reportFor(context, target),
 	};
+}
+
+function readSettings(
+	context: Context,
+	leftOut: readonly string[],
+	hasInbox: boolean,
+	savesSuccesses: boolean,
+): { scheme: Scheme; options: RawValues; settings: ReceiveSettings } {
+	const parameter = parameterReader(context, leftOut);
+	const scheme = readScheme(parameter);
+	const days = hasInbox ? (parameter('keepContentDays', null) ?? '') : 0;
+	const contentFollowsSaving = String(days).trim() === '';
+	const options: RawValues = {
+		...(parameter('settings', {}) as RawValues),
+		keepContentDays: contentFollowsSaving ? defaultContentDays(savesSuccesses) : days,
+		contentFollowsSaving,
+		keepRefused: hasInbox && parameter('keepRefused', true),
+	};
+	return { scheme, options, settings: readReceiveSettings(options, scheme) };
 }
 
 function targetOf(
@@ -109,8 +170,8 @@ export function inboxOf(
 }
 
 /** Engine 2.0 refuses a trigger that waits for the end of its execution, so no stored event would run. */
-function requireFirstEngine(context: Context): void {
-	if (valueAt(context.getWorkflowSettings?.(), ['engineType']) !== 'v2') return;
+function requireFirstEngine(engineType: string | null): void {
+	if (engineType !== 'v2') return;
 	throw new SettingError(
 		'Inbox delivery cannot run events in a workflow that is set to Engine 2.0',
 		"That engine does not tell a trigger how a run ended. Choose the default engine in the workflow's settings.",

@@ -32,7 +32,7 @@ export const eventOptions: INodeProperties[] = [
 		default: '',
 		placeholder: 'e.g. invoice.paid, customer.*',
 		description:
-			'The types to run, separated by commas; * stands for any text. Write type &gt; subtype to narrow one, and start with ! to leave one out. Other events are acknowledged and dropped.',
+			'The types to run, separated by commas; * stands for any text. Write type &gt; subtype to narrow one, and start with ! to leave one out. Other events are acknowledged, and do not run.',
 	},
 	{
 		displayName: 'Event Types From List',

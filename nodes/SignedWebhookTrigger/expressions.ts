@@ -1,76 +1,81 @@
-import type { INode, ITriggerFunctions, IWebhookFunctions } from 'n8n-workflow';
+import type { INode, INodeProperties, ITriggerFunctions, IWebhookFunctions } from 'n8n-workflow';
 import { SettingError } from '../../lib/errors';
-import { FLOW_LABELS } from '../../lib/inbox/flow';
 import type { RawValues } from '../../lib/input';
+import { properties } from './properties';
 
-// n8n evaluates a parameter anew for each request at its own URL, but only once, with no request, for
-// running events and for the intake port. So an expression on the request would have two values.
+// Only n8n's router evaluates a parameter for each request, and it does so before the body is read. The
+// fast path and the scheduler have no request. So an expression on the request is wrong everywhere.
 
-/** Any other variable, and the time or chance, can differ from one evaluation to the next. */
-const VARYING =
-	/\$(?!(?:env|vars|secrets|workflow|parameter|if|ifEmpty|min|max)\b)[a-zA-Z(]|\b(?:Date|DateTime|random)\b/;
+/** Any other variable, and the time or chance, can differ from one request to the next. */
+const ON_REQUEST =
+	/\$(?!(?:env|vars|secrets|workflow|parameter|if|ifEmpty|min|max)\b)[a-zA-Z(]|(?<![.\w])(?:Date|DateTime)\b|\.random\w*\(/;
 
-/** Where two values would strand events, or silently undo the setting. */
-const MUST_BE_FIXED: Readonly<Record<string, string>> = {
-	accountPath: 'Account Path',
-	directTypes: 'Direct Types',
-	inboxName: 'Inbox Name',
-	keepContentDays: 'Keep Content (Days)',
-	keepRefused: 'Keep Refused Requests',
-	maxRunMinutes: 'Max Run Time (Minutes)',
-	maxStoredMb: 'Max Stored (MB)',
-	...FLOW_LABELS,
+const pathAdvice = (example: string): string =>
+	`Switch the field to Fixed, and enter a path such as ${example}, with no braces.`;
+const TYPES_ADVICE =
+	'Switch the field to Fixed, and enter types such as invoice.paid. To sort events by their content, put an If node after the trigger.';
+const USUAL_ADVICE =
+	'Switch the field to Fixed, or use only $vars, $env and $workflow in it. To act on a request, put an If node after the trigger.';
+
+const ADVICE: Readonly<Record<string, string>> = {
+	'settings.accountPath': pathAdvice('headers.x-shop'),
+	'settings.eventIdPath': pathAdvice('body.data.id'),
+	'settings.groupBy': pathAdvice('body.chat.id'),
+	'settings.directTypes': TYPES_ADVICE,
+	'settings.eventTypes': TYPES_ADVICE,
+	'settings.listedEventTypes': TYPES_ADVICE,
 };
 
-const PATH_EXAMPLES: Readonly<Record<string, string>> = {
-	accountPath: 'headers.x-shop',
-	groupBy: 'body.chat.id',
-};
-
-/** These are used only as they were when the workflow was published. */
-export const READ_WHEN_PUBLISHED = [
-	...['concurrency', 'holdSeconds', 'maxAttempts'],
-	...['order', 'retentionDays', 'retryDelaySeconds'],
-];
-
-/** The names of the parameters and options whose expressions depend on the request. */
-export function varyingParameters({ parameters }: INode): string[] {
-	const values = { ...parameters, ...(parameters.settings as RawValues) };
-	return Object.entries(values)
-		.filter(([, value]) => typeof value === 'string' && value.startsWith('='))
-		.filter(([, value]) => VARYING.test(/\{\{.*\}\}/s.exec(value as string)?.[0] ?? ''))
-		.map(([name]) => name);
+export function isExpression(value: unknown): value is string {
+	return typeof value === 'string' && value.startsWith('=');
 }
 
-/** An option that needs a request is left at its default where there is none, since n8n would throw. */
-export function readOptions(context: IWebhookFunctions | ITriggerFunctions): RawValues {
-	const node = context.getNode();
-	const hasRequest = 'getRequestObject' in context;
-	const leftOut = varyingParameters(node).filter(
-		(name) => !hasRequest || READ_WHEN_PUBLISHED.includes(name),
-	);
-	if (leftOut.length === 0) return context.getNodeParameter('settings', {}) as RawValues;
-	const names = Object.keys(node.parameters.settings ?? {}).filter(
-		(name) => !leftOut.includes(name),
-	);
-	return Object.fromEntries(
-		names.map((name) => [name, context.getNodeParameter(`settings.${name}`, '')]),
+function isOnRequest(value: unknown): boolean {
+	if (Array.isArray(value)) return value.some(isOnRequest);
+	return isExpression(value) && ON_REQUEST.test(/\{\{.*\}\}/s.exec(value)?.[0] ?? '');
+}
+
+const isCollection = (value: unknown): value is RawValues =>
+	typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Names such as `path` and `settings.eventTypes`. */
+export function fieldsOnRequest({ parameters }: Pick<INode, 'parameters'>): string[] {
+	const within = (values: RawValues, prefix: string): string[] =>
+		Object.entries(values).flatMap(([name, value]) => {
+			if (isCollection(value)) return within(value, `${prefix}${name}.`);
+			return isOnRequest(value) ? [prefix + name] : [];
+		});
+	return within(parameters, '');
+}
+
+/** Null where no field is an expression on the request. */
+export function expressionError(node: INode): SettingError | null {
+	const [field] = fieldsOnRequest(node);
+	if (field === undefined) return null;
+	return new SettingError(
+		`"${labelOf(field)}" cannot be an expression that changes with the request`,
+		ADVICE[field] ?? USUAL_ADVICE,
 	);
 }
 
-export function requireFixedParameters(node: INode): void {
-	const isDirect = node.parameters.delivery === 'direct';
-	// Outside Options, such as in Custom's fields, there is no default to publish an inbox with.
-	const name = varyingParameters(node).find(
-		(each) => each in MUST_BE_FIXED || (!isDirect && each !== 'path' && each in node.parameters),
-	);
-	if (name === undefined) return;
-	const label = MUST_BE_FIXED[name] ?? name;
-	const example = PATH_EXAMPLES[name];
-	throw new SettingError(
-		`"${label}" cannot be an expression that changes with the request`,
-		example
-			? `Switch the field to Fixed, and enter a path such as ${example}, with no braces.`
-			: 'Switch the field to Fixed. The trigger has one inbox, and reads this once, when it is published.',
-	);
+function labelOf(field: string): string {
+	const [name, option] = field.split('.');
+	const property = properties.find((each) => each.name === name);
+	const options = (property?.options ?? []) as INodeProperties[];
+	return (option ? options.find((each) => each.name === option) : property)?.displayName ?? field;
+}
+
+/** Reads the node's parameters as though the fields in `leftOut` had not been filled in. */
+export function parameterReader(
+	context: IWebhookFunctions | ITriggerFunctions,
+	leftOut: readonly string[],
+): (field: string, fallback: unknown) => unknown {
+	const read = (field: string, fallback: unknown): unknown => {
+		if (leftOut.includes(field)) return fallback;
+		if (!leftOut.some((each) => each.startsWith(`${field}.`)))
+			return context.getNodeParameter(field, fallback);
+		const names = Object.keys(context.getNode().parameters[field] ?? {});
+		return Object.fromEntries(names.map((name) => [name, read(`${field}.${name}`, '')]));
+	};
+	return read;
 }

@@ -14,6 +14,7 @@ import { inboxOf } from './endpoint';
 import { reportFor } from './reporting';
 import { resultOfRun } from './runResult';
 import type { FirstStep } from './startRun';
+import { savesSuccesses } from './surroundings';
 
 /** What n8n keeps for an execution, and does not document. */
 interface HostInternals {
@@ -43,6 +44,7 @@ export async function beginExecution(
 	const beginning: Beginning = {
 		executionId: context.getExecutionId(),
 		timeoutMs: Math.max(context.getWorkflowSettings?.().executionTimeout ?? 0, 0) * SECOND_MS,
+		savesSuccesses: savesSuccesses(context.getWorkflowSettings?.()),
 	};
 	const answer = async (facts: Partial<FirstStep>): Promise<void> => {
 		const body: FirstStep = { ...beginning, ...facts };

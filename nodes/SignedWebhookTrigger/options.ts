@@ -76,7 +76,7 @@ export const settingsProperty: INodeProperties = {
 			// Shown with direct delivery too: n8n drops a hidden value, and what is left must still drain.
 			description:
 				'Enter the name of an inbox that a deleted or unpublished trigger left, to take over its events and IDs. By default each trigger has its own.',
-			hint: 'Changing this, or Store, leaves waiting and failed events behind in the former inbox',
+			hint: 'Changing this leaves waiting and failed events behind in the former inbox',
 		},
 		{
 			displayName: 'Include Raw Body',

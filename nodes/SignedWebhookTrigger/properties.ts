@@ -1,4 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
+import { DEFAULT_CONTENT_DAYS } from '../../lib/inbox/policy';
 import { LONGEST_CONTENT_DAYS } from '../../lib/receive/settings';
 import { credentialsPlace } from '../shared/layout';
 import { customSchemeProperties, schemeNotices, schemeProperty } from '../shared/schemeParameters';
@@ -51,7 +52,7 @@ export const properties: INodeProperties[] = [
 		],
 		default: 'inbox',
 		description:
-			"How events reach the workflow. Choose Inbox unless the sender needs the workflow's result. For bursts of hundreds, whoever runs n8n can set SIGNED_WEBHOOK_FAST_PATH=true. That answers faster at the same URL, but makes workflows no faster.",
+			"How events reach the workflow. Choose Inbox unless the sender needs the workflow's result. Inbox also answers bursts much faster.",
 	},
 	{
 		displayName: 'Respond',
@@ -130,19 +131,21 @@ export const properties: INodeProperties[] = [
 		name: 'keepContentDays',
 		type: 'number',
 		typeOptions: { minValue: 0, maxValue: LONGEST_CONTENT_DAYS },
-		default: 0,
+		default: null,
+		placeholder: 'e.g. 30',
 		displayOptions: { show: { delivery: ['inbox'] } },
 		description:
-			'How long an event keeps its content after it has run, so that you can search for it and run it again. Events that Event Types leaves out are kept too. With 0, only its ID and type are kept.',
+			'How long an event keeps its content after it has run, so that you can search for it and run it again. Events that Event Types leaves out are kept too. With 0, only IDs and types are kept.',
+		hint: `Empty means ${DEFAULT_CONTENT_DAYS} days, or none if n8n does not save this workflow's successful executions`,
 	},
 	{
 		displayName: 'Keep Refused Requests',
 		name: 'keepRefused',
 		type: 'boolean',
-		default: false,
+		default: true,
 		displayOptions: { show: { delivery: ['inbox'] } },
 		description:
-			'Whether to keep requests that are refused for the secret or their time, for 7 days. When you correct the secret, those that then pass run by themselves. The sender is still refused, and a request that holds the secret itself, such as a token, is never kept.',
+			'Whether to keep requests that are refused for the secret or their time, for 7 days. When you correct the secret, those that then pass run by themselves. The sender is still refused. A token or a password in a request is never stored.',
 	},
 	settingsProperty,
 	// With this, and version 1, n8n leaves the request's body unread.

@@ -15,7 +15,6 @@ import { receive } from '../../lib/receive/receive';
 import { refusalReply } from '../../lib/receive/refusal';
 import { installation } from '../shared/installation';
 import type { TriggerEndpoint } from './endpoint';
-import { READ_WHEN_PUBLISHED, varyingParameters } from './expressions';
 import { noticeData } from './notice';
 import { mayBeOfferedSecret } from './usableSecrets';
 
@@ -49,13 +48,13 @@ export function openRoutes(
 		methods: ['POST', ...(endpoint.scheme.extraMethods ?? [])],
 		answer: answerFor(endpoint, (notice) => context.emit(noticeData(notice))),
 	};
-	const hindrance = hindranceOf(context, endpoint);
+	const hindrance = hindranceOf(endpoint);
 	if (hindrance && endpoint.delivery === 'inbox') {
 		const ways = [fastPath && 'by the fast path', intake && 'at the intake port'].filter(Boolean);
 		endpoint.report(warning('needs_router', `is not served ${ways.join(' or ')}, ${hindrance}`));
 	}
 	const url = (): string | undefined => registeredUrls.get(triggerId);
-	const isServed = !needsRouter(context, endpoint);
+	const isServed = !needsRouter(endpoint);
 	const closeFast = fastPath?.publish(route, isServed ? { ...route, url } : undefined);
 	const closeIntake = isServed ? intake?.serve(route) : undefined;
 	return () => {
@@ -73,25 +72,21 @@ export async function vouchForRoute(
 	if (!fastPath || endpoint.delivery === 'test') return;
 	const request = context.getRequestObject();
 	const path = webhookPathOf(context);
-	if (needsRouter(context, endpoint) || (await mayBeOfferedSecret(endpoint)))
+	if (needsRouter(endpoint) || (await mayBeOfferedSecret(endpoint)))
 		return fastPath.vouch(request, path);
 	const answer = answerFor(endpoint);
 	fastPath.vouch(request, path, { path, methods: [request.method], answer, url: () => url });
 }
 
-function needsRouter(context: Context, endpoint: TriggerEndpoint): boolean {
-	return endpoint.delivery !== 'inbox' || hindranceOf(context, endpoint) !== undefined;
+function needsRouter(endpoint: TriggerEndpoint): boolean {
+	return endpoint.delivery !== 'inbox' || hindranceOf(endpoint) !== undefined;
 }
 
 /** Why only n8n's router can serve a trigger with Inbox delivery, as the end of a log line. */
-function hindranceOf(context: Context, { settings }: TriggerEndpoint): string | undefined {
+function hindranceOf({ settings, isPerRequest }: TriggerEndpoint): string | undefined {
 	if (settings.isDirect)
 		return `which cannot give the workflow's answer to "Direct Types". It works at n8n's own URL, at n8n's usual speed.`;
-	const varying = varyingParameters(context.getNode()).find(
-		(name) => !READ_WHEN_PUBLISHED.includes(name),
-	);
-	if (varying === undefined) return undefined;
-	return `which cannot evaluate the expression on the request in ${varying}. It works at n8n's own URL, at n8n's usual speed, until you switch that field to Fixed.`;
+	return isPerRequest ? 'which cannot evaluate its expression on the request.' : undefined;
 }
 
 function answerFor(endpoint: TriggerEndpoint, show?: (notice: Notice) => void): Route['answer'] {

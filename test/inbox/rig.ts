@@ -10,7 +10,7 @@ import type { Trigger } from '../../lib/inbox/trigger';
 import { logLineOf } from '../../lib/outcomes/logLines';
 import type { Outcome } from '../../lib/outcomes/outcome';
 import { findScheme } from '../../lib/schemes/registry';
-import type { Inbox, Store } from '../../lib/store/contract';
+import { StoreError, type Inbox, type Store } from '../../lib/store/contract';
 import { ROOMY } from '../store/support/samples';
 import { newInbox } from '../support/endpoint';
 import { waitFor } from '../support/n8n/wait';
@@ -131,7 +131,10 @@ export class Rig {
 			},
 			...changes,
 		};
-		return this.scheduler.publish(trigger, ({ remedy }) => remedy === 'impossible');
+		return this.scheduler.publish(
+			trigger,
+			(error) => !(error instanceof StoreError) || error.remedy === 'impossible',
+		);
 	}
 
 	/** An ID such as "ann:1" is of the group "ann". */

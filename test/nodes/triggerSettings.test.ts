@@ -44,9 +44,6 @@ test.each([
 	[{ concurrency: 0 }, /Concurrency/],
 	[{ holdSeconds: 1e6 }, /Hold/],
 	[{ maxRunMinutes: 'soon' }, /Max Run Time/],
-	[{ inboxName: '={{ $json.headers?.host }}' }, /"Inbox Name" cannot be an expression/],
-	[{ inboxName: '=shop {{ $now.toMillis() }}' }, /"Inbox Name" cannot be an expression/],
-	[{ groupBy: '={{ $json.body?.chat }}' }, /enter a path such as body.chat.id/],
 ])(
 	'what publishing refuses in %j, a request is not acknowledged for',
 	async (settings, message) => {
@@ -70,23 +67,6 @@ test('an expression that is the same for every request names an inbox', async ()
 	await waitFor('the run', () => seen.length);
 	await close();
 	expect(log).toEqual([]);
-});
-
-test('an option that is read only when publishing warns of an expression on the request', async () => {
-	const close = await hosted({ maxAttempts: '={{ $json.query?.tries }}' }).publish();
-	await close();
-	await logged(/maxAttempts is an expression on the request/);
-});
-
-test("an option of the request's own may be an expression on it, and its events run", async () => {
-	const { request, publish, seen } = hosted({
-		eventIdPath: '={{ $json.headers.host && "body.text" }}',
-	});
-	const close = await publish();
-	await request(signed('a', 'from the text'));
-	await waitFor('the run', () => seen.length);
-	await close();
-	expect(seen[0].json.event.id).toBe('from the text');
 });
 
 test('the log names the inbox that a new name, or a slip in one, leaves behind', async () => {

@@ -18,15 +18,18 @@ import {
 } from 'n8n-core';
 import {
 	createRunExecutionData,
+	UserError,
 	Workflow,
 	type INodeExecutionData,
 	type INodeType,
 	type IWebhookResponseData,
+	type WorkflowActivateMode,
 	type WorkflowExecuteMode,
 } from 'n8n-workflow';
 
 import { closeSharedStores } from '../../lib/store/open';
 import { runtime } from '../../nodes/shared/runtime';
+import { published } from '../../nodes/SignedWebhookTrigger/published';
 import { send, type HttpRequest } from './n8n/http';
 import { nodeBuilder, type Credential, type Workflow as WorkflowData } from './n8n/workflows';
 
@@ -98,23 +101,45 @@ export function deleteCredential({ id }: Credential): void {
 	credentialData.delete(id);
 }
 
-/** One saved workflow. Its first node is where runs start. */
+export function changeCredential({ id }: Credential, data: object): void {
+	credentialData.set(id, data);
+}
+
+/** n8n's variables, for all workflows. */
+export const variables: Record<string, string> = {};
+
+/** By workflow, as n8n's database holds it. */
+export const staticData = new Map<string, object>();
+
+/** One saved workflow. Its first node is where runs start. A change to `data` is one that n8n has saved. */
 export function host(data: WorkflowData, id: string = randomUUID()) {
+	const database = {
+		findOne: async () => structuredClone({ name: data.name, settings: data.settings }),
+		find: async () => Object.entries(variables).map(([key, value]) => ({ key, value })),
+	};
 	const nodeTypes = {
 		getByName: nodeType,
 		getByNameAndVersion: nodeType,
 		getKnownTypes: () => ({}),
 	};
-	const build = () => new Workflow({ ...structuredClone(data), id, active: true, nodeTypes });
+	const build = () => {
+		const saved = JSON.parse(JSON.stringify({ ...data, staticData: staticData.get(id) }));
+		return new Workflow({ ...saved, id, active: true, nodeTypes });
+	};
 	const startOf = (workflow: Workflow) => workflow.getNode(data.nodes[0].name)!;
 	const additionalData = (mode: WorkflowExecuteMode, more = {}): any => {
 		const executionId = randomUUID();
 		const getDecrypted = async (_data: unknown, credential: Credential) =>
-			credentialData.get(credential.id) ?? Promise.reject(new Error('No such credential'));
+			credentialData.get(credential.id) ?? Promise.reject(new UserError('No such credential'));
 		return {
 			executionId,
 			hooks: new ExecutionLifecycleHooks(mode, executionId, { ...data, id } as any),
-			credentialsHelper: { getDecrypted, isCredentialUsableByNode: () => true },
+			credentialsHelper: {
+				getDecrypted,
+				isCredentialUsableByNode: () => true,
+				credentialsRepository: { manager: database },
+			},
+			variables: { ...variables },
 			webhookBaseUrl: 'https://n8n.example.com/webhook',
 			webhookTestBaseUrl: 'https://n8n.example.com/webhook-test',
 			webhookWaitingBaseUrl: 'https://n8n.example.com/webhook-waiting',
@@ -178,7 +203,7 @@ export function host(data: WorkflowData, id: string = randomUUID()) {
 	}
 
 	/** Calls the trigger's `trigger()`, and gives the function that closes it. */
-	async function publish() {
+	async function publish(activation: WorkflowActivateMode = 'activate') {
 		const workflow = build();
 		const node = startOf(workflow);
 		const emit: TriggerContext['emit'] = ([items], started, done) =>
@@ -188,11 +213,15 @@ export function host(data: WorkflowData, id: string = randomUUID()) {
 			node,
 			additionalData('trigger'),
 			'trigger',
-			'activate',
+			activation,
 			emit,
 		);
-		return (await nodeType(node.type).trigger!.call(context))!.closeFunction!;
+		const started = nodeType(node.type).trigger!.call(context);
+		return (await started.finally(() => staticData.set(id, workflow.staticData)))!.closeFunction!;
 	}
 
-	return { id, run, request, publish };
+	/** Spares the wait for the trigger's next look at what has changed around it. */
+	const look = () => published.get(JSON.stringify([id, data.nodes[0].id]))!.look();
+
+	return { id, data, run, request, publish, look };
 }

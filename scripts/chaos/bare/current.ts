@@ -20,6 +20,7 @@ import { receive } from '../../../lib/receive/receive';
 import { readSecrets } from '../../../lib/receive/secrets';
 import { readReceiveSettings } from '../../../lib/receive/settings';
 import { line as scheme } from '../../../lib/schemes/providers/line';
+import { StoreError } from '../../../lib/store/contract';
 import { sharedStore } from '../../../lib/store/open';
 import { host, inboxOf, intakeOptions, LEASE_MS, log, obeyParent } from './host';
 import { RETRY_MS, runWorkflow } from './host';
@@ -93,7 +94,10 @@ obeyParent(async () => {
 		start: starterFor(report),
 	};
 	intake ??= new IntakeServer(intakeOptions());
-	const withdraw = await scheduler.publish(trigger, ({ remedy }) => remedy !== 'wait');
+	const withdraw = await scheduler.publish(
+		trigger,
+		(error) => !(error instanceof StoreError) || error.remedy !== 'wait',
+	);
 	const closeRoute = intake.serve({
 		path: target.inbox.name,
 		methods: ['POST'],

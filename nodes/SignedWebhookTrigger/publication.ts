@@ -1,0 +1,179 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type { ITriggerFunctions } from 'n8n-workflow';
+import { adviceOf, explain, messageOf } from '../../lib/errors';
+import { warning } from '../../lib/outcomes/outcome';
+import { SECOND_MS } from '../../lib/time';
+import { readMaxRuns, runtime } from '../shared/runtime';
+import { buildEndpoint, type TriggerEndpoint } from './endpoint';
+import { expressionError } from './expressions';
+import type { Published } from './published';
+import { logFor } from './reporting';
+import { isAnsweredByNode, requireRespondNode } from './respondNode';
+import { Serving } from './serving';
+import {
+	inboxNameExpression,
+	publishedInboxName,
+	recallStart,
+	type StartMemory,
+} from './startMemory';
+import {
+	inSurroundings,
+	readSurroundings,
+	surroundingsOf,
+	type Surroundings,
+} from './surroundings';
+import { startTelling, type Telling } from './telling';
+import { requireSecrets } from './usableSecrets';
+
+/** Between looks at the workflow's name and settings, and at n8n's variables. */
+const LOOK_EVERY_MS = 5 * SECOND_MS;
+
+/** One publication of a trigger: starts it, and starts it or gives it new settings when its surroundings change. */
+export class Publication implements Published {
+	memory: StartMemory;
+	private readonly telling: Telling;
+	private readonly isByUser: boolean;
+	private surroundings: Surroundings;
+	private serving: Serving | undefined;
+	/** Changes are taken on one at a time, and in order. */
+	private adapting: Promise<void> = Promise.resolve();
+	private reading: Promise<void> | undefined;
+	private timer: NodeJS.Timeout | undefined;
+	private isOpen = false;
+
+	constructor(private readonly context: ITriggerFunctions) {
+		this.telling = startTelling(context);
+		this.isByUser = !['init', 'leadershipChange'].includes(context.getActivationMode());
+		this.surroundings = surroundingsOf(context);
+		this.memory = recallStart(context);
+	}
+
+	/**
+	 * Rejects only while a user publishes, who then sees the error. n8n never again starts a trigger that
+	 * has thrown, not even after a restart, so at any other time it stays and waits for the cause to be mended.
+	 */
+	async start(): Promise<void> {
+		const { context, isByUser } = this;
+		try {
+			const endpoint = isByUser
+				? await publishableEndpoint(context)
+				: buildEndpoint(context, this.inboxName());
+			await this.serve(endpoint, isByUser);
+		} catch (error) {
+			this.noteFailure(error);
+			if (isByUser) throw error;
+		}
+		warnOfMaxRuns(context);
+		this.isOpen = true;
+		this.planLook();
+	}
+
+	async close(): Promise<void> {
+		this.isOpen = false;
+		clearTimeout(this.timer);
+		await this.adapting;
+		await this.serving?.stop();
+		this.telling.stop();
+	}
+
+	adapt(changes: Partial<Surroundings>): Promise<void> {
+		const surroundings = { ...this.surroundings, ...changes };
+		if (!this.isOpen || isDeepStrictEqual(surroundings, this.surroundings)) return this.adapting;
+		this.surroundings = surroundings;
+		this.adapting = this.adapting.then(() => this.rebuild(surroundings));
+		return this.adapting;
+	}
+
+	async look(): Promise<void> {
+		// A database that hangs gets one question, and holds up nothing else.
+		this.reading ??= this.readAndAdapt().finally(() => (this.reading = undefined));
+		await Promise.race([this.reading, sleep(LOOK_EVERY_MS, undefined, { ref: false })]);
+		if (this.isOpen) await this.serving?.look();
+	}
+
+	private async readAndAdapt(): Promise<void> {
+		try {
+			await this.adapt(await readSurroundings(this.context));
+		} catch (error) {
+			const message = `cannot read its workflow's settings and n8n's variables, and goes by those that it saw last: ${messageOf(error)}`;
+			if (this.isOpen) logFor(this.context)(warning('surroundings', message));
+		}
+	}
+
+	private planLook(): void {
+		if (!this.isOpen || runtime().signal.aborted) return;
+		this.timer = setTimeout(() => void this.look().then(() => this.planLook()), LOOK_EVERY_MS);
+		this.timer.unref();
+	}
+
+	private async rebuild(surroundings: Surroundings): Promise<void> {
+		try {
+			const endpoint = await inSurroundings(this.context, surroundings, (context) =>
+				buildEndpoint(context, this.inboxName()),
+			);
+			if (this.serving) this.serving.revise(endpoint);
+			else await this.serve(endpoint, false);
+		} catch (error) {
+			if (this.serving) this.serving.refuse(error);
+			else this.noteFailure(error);
+		}
+	}
+
+	private async serve(endpoint: TriggerEndpoint, isByUser: boolean): Promise<void> {
+		const { context, telling } = this;
+		const former = this.memory.inbox;
+		const inbox = {
+			storeId: endpoint.storeId,
+			name: endpoint.inbox.name,
+			expression: inboxNameExpression(context),
+		};
+		const serving = new Serving(context, endpoint, {
+			telling,
+			isByUser,
+			former,
+			onFirstStep: (savesSuccesses) => void this.adapt({ savesSuccesses }),
+		});
+		this.memory = { inbox };
+		await serving.start().catch((error: unknown) => {
+			this.memory = { inbox: former };
+			throw error;
+		});
+		this.serving = serving;
+		this.memory = { inbox: { ...inbox, createdAtMs: serving.inboxCreatedAtMs } };
+	}
+
+	private noteFailure(error: unknown): void {
+		this.telling.notStarted(error);
+		const advice = this.isByUser ? 'Then publish the workflow again.' : '';
+		const failure = {
+			problem: `The trigger has not started: ${messageOf(error)}`,
+			advice: `${adviceOf(error)} ${advice}`.trim(),
+		};
+		this.memory = { ...this.memory, failure };
+	}
+
+	private inboxName(): string | undefined {
+		return publishedInboxName(this.context, this.memory);
+	}
+}
+
+/** Stricter than a restart, at which a trigger goes on as far as it can. */
+async function publishableEndpoint(context: ITriggerFunctions): Promise<TriggerEndpoint> {
+	const error = expressionError(context.getNode());
+	if (error) throw error;
+	const endpoint = buildEndpoint(context);
+	if (isAnsweredByNode(context.getNode())) requireRespondNode(context);
+	await requireSecrets(endpoint);
+	return endpoint;
+}
+
+function warnOfMaxRuns(context: ITriggerFunctions): void {
+	try {
+		readMaxRuns();
+	} catch (error) {
+		logFor(context)(
+			warning('max_runs', `warns: ${explain(error)} Until then the default applies.`),
+		);
+	}
+}

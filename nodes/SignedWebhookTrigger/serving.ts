@@ -1,0 +1,180 @@
+import type { ITriggerFunctions } from 'n8n-workflow';
+import { adviceOf, messageOf, SettingError } from '../../lib/errors';
+import type { HostRun } from '../../lib/inbox/lease';
+import type { Trigger } from '../../lib/inbox/trigger';
+import { readText } from '../../lib/input';
+import { inboxesAreOpen } from '../../lib/manage/access';
+import { warning } from '../../lib/outcomes/outcome';
+import { Recovery } from '../../lib/receive/recovery';
+import { StoreError, type OwnTerms, type Pulse } from '../../lib/store/contract';
+import { installation, RESTART_ADVICE } from '../shared/installation';
+import { runtime } from '../shared/runtime';
+import type { TriggerEndpoint } from './endpoint';
+import { expressionError } from './expressions';
+import { InboxCare } from './inboxCare';
+import { closed } from './published';
+import { openRoutes, triggerIdOf } from './routes';
+import type { StartMemory } from './startMemory';
+import { startRun } from './startRun';
+import type { Telling } from './telling';
+import { requireSecrets } from './usableSecrets';
+
+export interface ServingTerms {
+	readonly telling: Telling;
+	readonly isByUser: boolean;
+	/** The inbox that the trigger had at its last start. */
+	readonly former: StartMemory['inbox'];
+	/** Called with what an execution says of the workflow as it is published now. */
+	onFirstStep(savesSuccesses: boolean): void;
+}
+
+/** A trigger whose settings can be read: its routes, and its place in the scheduler. */
+export class Serving {
+	/** The routes and the scheduler each hold one of these two, so new settings replace their fields. */
+	private readonly endpoint: TriggerEndpoint;
+	private readonly trigger: Trigger;
+	private readonly recovery: Recovery;
+	private readonly care: InboxCare;
+	private readonly closers: (() => Promise<unknown>)[] = [];
+	/** The causes of the incidents that hold. */
+	private readonly obstacles = new Set<string>();
+	private isBlocked = false;
+	private hasUsableSecret: boolean;
+
+	constructor(
+		private readonly context: ITriggerFunctions,
+		endpoint: TriggerEndpoint,
+		private readonly terms: ServingTerms,
+	) {
+		const { history } = runtime();
+		const hasInbox = endpoint.delivery === 'inbox';
+		const isPaused = (): boolean => (hasInbox && endpoint.isPerRequest) || this.care.isMoving;
+		this.endpoint = { ...endpoint };
+		this.hasUsableSecret = terms.isByUser;
+		this.recovery = new Recovery(this.endpoint, () => history.flush(endpoint.storeId));
+		this.trigger = {
+			...endpoint,
+			// While n8n starts, an inbox's owner may only seem unpublished because its turn has not come.
+			adopt: terms.isByUser && hasInbox ? adoptionFor(context) : 'never',
+			isInboxOptional: !hasInbox,
+			get isPaused() {
+				return isPaused();
+			},
+			start: (ticket, items) => this.watched(startRun(context, ticket, items)),
+			onBlocked: (error) => this.onBlocked(error),
+			onPulse: (pulse) => this.onPulse(pulse),
+		};
+		this.care = new InboxCare(this.trigger, { ...terms, before: closed.get(triggerIdOf(context)) });
+	}
+
+	get inboxCreatedAtMs(): number | undefined {
+		return this.care.createdAtMs;
+	}
+
+	/** Rejects only while a user publishes. */
+	async start(): Promise<void> {
+		const { context, endpoint, terms } = this;
+		const isFatal = (error: unknown): boolean =>
+			terms.isByUser &&
+			(!(error instanceof StoreError) || (endpoint.needsStore && error.remedy !== 'wait'));
+		this.closers.push(await runtime().scheduler.publish(this.trigger, isFatal));
+		this.closers.push(openRoutes(context, endpoint));
+		closed.delete(triggerIdOf(context));
+		if (!this.isBlocked) terms.telling.started(endpoint);
+		this.reportExpression();
+		this.care.start();
+	}
+
+	async stop(): Promise<void> {
+		const stopped = [this.recovery.stop(), this.care.stop()];
+		await Promise.all([...this.closers.map((close) => close()), ...stopped]);
+		closed.set(triggerIdOf(this.context), this.trigger);
+		await runtime().history.flush(this.endpoint.storeId);
+	}
+
+	revise(endpoint: TriggerEndpoint): void {
+		Object.assign(this.endpoint, endpoint);
+		Object.assign(this.trigger, endpoint);
+		this.endObstacle('settings');
+		this.care.noteKeeping();
+		runtime().scheduler.revise(this.trigger);
+	}
+
+	/** The settings can no longer be read. n8n's router then refuses each request, and so must the other ways in. */
+	refuse(error: unknown): void {
+		const refusal = new SettingError(messageOf(error), adviceOf(error));
+		Object.assign(this.endpoint, { openStore: () => Promise.reject(refusal) });
+		this.reportObstacle('settings', error);
+	}
+
+	/** Every few seconds. Never rejects. */
+	async look(): Promise<void> {
+		await this.care.look();
+		if (this.hasUsableSecret) return;
+		// Not as n8n starts, since each reading of a credential would hold that up.
+		await requireSecrets(this.endpoint).then(
+			() => {
+				this.hasUsableSecret = true;
+				this.endObstacle('secret');
+			},
+			(error: unknown) => this.reportObstacle('secret', error),
+		);
+	}
+
+	private watched(run: HostRun): HostRun {
+		void run.began.then(({ savesSuccesses }) => {
+			if (savesSuccesses === undefined) return;
+			this.terms.onFirstStep(savesSuccesses);
+			// The setting may be turned off before this run ends, which then keeps its content all the same.
+			if (savesSuccesses) void run.ended.then(() => this.care.noteKeeping());
+		});
+		return run;
+	}
+
+	private onBlocked(error: unknown): void {
+		const matters =
+			error instanceof StoreError ? this.endpoint.needsStore : !this.trigger.isInboxOptional;
+		if (!matters) return;
+		this.isBlocked = true;
+		this.terms.telling.notStarted(error);
+	}
+
+	private onPulse(pulse: Extract<Pulse, { status: 'owned' }>): void {
+		const { endpoint } = this;
+		if (this.isBlocked) this.terms.telling.started(endpoint);
+		this.isBlocked = false;
+		const state = installation();
+		if (state !== 'intact')
+			endpoint.report(warning(`installation ${state}`, `warns: ${RESTART_ADVICE[state]}`));
+		this.care.onPulse(pulse);
+		if (endpoint.delivery === 'inbox') void this.recovery.onPulse(pulse);
+	}
+
+	private reportExpression(): void {
+		const error = expressionError(this.context.getNode());
+		if (!error) return;
+		const meanwhile = this.trigger.isInboxOptional
+			? 'Until then it works as before.'
+			: 'Until then events are stored, whatever their type, and wait. They run once you publish.';
+		this.reportObstacle(
+			'expression',
+			new SettingError(error.message, `${error.advice} ${meanwhile}`),
+		);
+	}
+
+	private reportObstacle(cause: string, error: unknown): void {
+		this.obstacles.add(cause);
+		const words = { problem: messageOf(error), advice: adviceOf(error) };
+		this.endpoint.report({ kind: 'incident', condition: 'notStarted', cause, ...words });
+	}
+
+	private endObstacle(cause: string): void {
+		if (this.obstacles.delete(cause)) this.endpoint.report({ kind: 'incident_ended', cause });
+	}
+}
+
+function adoptionFor(context: ITriggerFunctions): OwnTerms['adopt'] {
+	return inboxesAreOpen(readText(context.getNodeParameter('store', 'embedded')))
+		? 'any'
+		: 'same_credential';
+}

@@ -1,0 +1,89 @@
+import { failed } from '../../nodes/SignedWebhookTrigger/published';
+import { SECRET } from '../support/endpoint';
+import { changeCredential, credentialOf, staticData, variables } from '../support/host';
+import { embeddedStore, hostedTrigger, until } from '../support/hostedTrigger';
+
+describe('after publishing has failed', () => {
+	async function mendedAfterFailure() {
+		const credential = credentialOf({ secret: '' });
+		const trigger = hostedTrigger({ credentials: [credential] });
+		await expect(trigger.publish()).rejects.toThrow(/secret/i);
+		changeCredential(credential, { secret: SECRET });
+		return trigger;
+	}
+
+	/** The secret that publishing read serves for a few seconds more. */
+	const answerOnceRead = async (trigger: ReturnType<typeof hostedTrigger>) => {
+		let answer = '';
+		await until(async () => {
+			answer = await trigger.answerTo('a');
+			return !answer.startsWith('503') || /refused a request.*has not started/.test(trigger.log());
+		});
+		return answer;
+	};
+
+	test.concurrent.each([
+		['in the same process', () => {}],
+		['in another process, or after a restart', (key: string) => failed.delete(key)],
+	])('nothing is acknowledged %s, until it is published again', async (_, forget) => {
+		const trigger = await mendedAfterFailure();
+		forget(JSON.stringify([trigger.id, 'node']));
+		expect(await answerOnceRead(trigger)).toBe('503 not_configured');
+		await trigger.logged(/warns: .*secret/i);
+		await trigger.logged(/The trigger has not started.*publish the workflow again/);
+
+		const close = await trigger.publish('update');
+		expect(await trigger.answerTo('a')).toBe('202 accepted');
+		await trigger.eventIn('done', 'a');
+		await close();
+	});
+});
+
+test("a copy of a workflow does not take its original's failure for its own", async () => {
+	const original = hostedTrigger({ credentials: [] });
+	await expect(original.publish()).rejects.toThrow(/secret/i);
+	const copy = hostedTrigger();
+	staticData.set(copy.id, staticData.get(original.id)!);
+	expect(await copy.answerTo('a')).toBe('202 accepted');
+});
+
+describe('while n8n starts, a trigger tells why it cannot, and starts once that is mended', () => {
+	test('for a setting', async () => {
+		variables.runs = 'many';
+		const trigger = hostedTrigger({ settings: { concurrency: '={{ $vars.runs }}' } });
+		const close = await trigger.publish('init');
+		await trigger.logged(/warns: "Concurrency" cannot be "many"/);
+		expect(await trigger.answerTo('a')).toBe('503 not_configured');
+		variables.runs = '2';
+		expect(await trigger.answerTo('a')).toBe('202 accepted');
+		await trigger.eventIn('done', 'a');
+		await close();
+	});
+
+	test('for its secret', async () => {
+		const credential = credentialOf({ secret: '' });
+		const trigger = hostedTrigger({ credentials: [credential] });
+		const close = await trigger.publish('init');
+		await trigger.look();
+		await trigger.logged(/warns: .*secret/i);
+		changeCredential(credential, { secret: SECRET });
+		await trigger.look();
+		expect(await trigger.answerTo('a')).toBe('202 accepted');
+		await trigger.eventIn('done', 'a');
+		await close();
+	});
+
+	test('for an inbox that another trigger has', async () => {
+		const settings = { inboxName: 'taken' };
+		const closeOwner = await hostedTrigger({ settings }).publish();
+		const trigger = hostedTrigger({ settings });
+		const close = await trigger.publish('init');
+		await trigger.logged(/warns: The inbox "taken" belongs to another trigger/);
+		expect(await trigger.answerTo('a')).toMatch(/^503/);
+		await closeOwner();
+		await (await embeddedStore()).deleteInbox('taken', 100);
+		expect(await trigger.answerTo('a')).toBe('202 accepted');
+		await trigger.eventIn('done', 'a', 'taken');
+		await close();
+	}, 30_000);
+});

@@ -1,0 +1,72 @@
+// A trigger on the quick host, with the ways in which a test sees what became of its events.
+import { Logger } from '@n8n/backend-common';
+import { Container } from '@n8n/di';
+import type { IWorkflowSettings } from 'n8n-workflow';
+
+import { defaultInboxName, keyForId } from '../../lib/event/identity';
+import { openStore } from '../../nodes/shared/store';
+import { from, SECRET } from './endpoint';
+import { credentialOf, host, step } from './host';
+import { waitFor } from './n8n/wait';
+import { signedWebhookTrigger, uniquePath, workflow, type Credential } from './n8n/workflows';
+
+export const signed = (id: string, fields = {}) =>
+	from.tgwitness(JSON.stringify({ event_id: id, ...fields }), { atMs: Date.now() });
+
+export const until = <T>(check: () => T | Promise<T>) =>
+	waitFor(check.toString(), check, { timeoutMs: 20_000, intervalMs: 10 });
+
+export const embeddedStore = () => openStore('embedded', () => Promise.reject());
+
+const lines: string[] = [];
+beforeAll(() => {
+	jest.spyOn(Container.get(Logger), 'warn').mockImplementation((line) => void lines.push(line));
+});
+
+export interface Plan {
+	parameters?: object;
+	settings?: object;
+	workflowSettings?: IWorkflowSettings;
+	credentials?: Credential[];
+	/** Of the workflow. With one that was used before, this is another version of that trigger. */
+	id?: string;
+	work?(eventId: string): unknown;
+}
+
+export function hostedTrigger(plan: Plan = {}) {
+	const { credentials = [credentialOf({ secret: SECRET })], settings = {} } = plan;
+	const path = uniquePath();
+	const parameters = { path, scheme: 'tgwitness', settings, ...plan.parameters };
+	const events: any[] = [];
+	const work = step('Work', async (items) => {
+		for (const { json } of items as any[]) {
+			if (!json.event) continue;
+			events.push(json.event);
+			await plan.work?.(json.event.id);
+		}
+		return items;
+	});
+	const trigger = signedWebhookTrigger(parameters, { credentials, id: 'node' });
+	const hosted = host(workflow([trigger, work], { settings: plan.workflowSettings }), plan.id);
+	const inboxName = defaultInboxName(hosted.id, 'node');
+	const log = () => lines.filter((line) => line.includes(`(${hosted.id})`)).join('\n');
+	return {
+		...{ ...hosted, path, events, inboxName, log },
+		ids: () => events.map(({ id }) => id),
+		logged: (pattern: RegExp) =>
+			waitFor(`${pattern} in the log`, () => pattern.test(log()), {
+				timeoutMs: 20_000,
+				intervalMs: 10,
+			}),
+		/** Through n8n's router, such as "202 accepted". */
+		async answerTo(id: string, fields = {}) {
+			const { reply } = await hosted.request(signed(id, fields));
+			return `${reply.status} ${reply.json.reason}`;
+		},
+		eventIn: (state: string, id: string, name = inboxName, open = embeddedStore) =>
+			until(async () => {
+				const event = await (await open()).get(name, keyForId(id));
+				return event?.state === state && event;
+			}),
+	};
+}
