@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { MB } from '../limits';
 import type { RequestEntry } from '../outcomes/entries';
 import type { Json } from '../request/json';
+import type { BodyFile } from '../request/multipart';
 import type { WebhookRequest } from '../request/request';
 import type { NewEvent } from '../store/contract';
 import { DAY_MS } from '../time';
@@ -15,6 +16,12 @@ export interface RefusedRequest {
 	readonly request: WebhookRequest;
 	readonly otherUrls: readonly string[];
 	readonly params: Readonly<Record<string, string>>;
+	/** Stands in for its token. Never to be shown. */
+	readonly proof?: { readonly tokenDigest?: string; readonly sealed?: string };
+	/** Of a body that held a token, and is therefore kept as the JSON of its other fields. */
+	readonly files?: readonly BodyFile[];
+	/** Set where it has claimed its nonce under this ID. */
+	readonly requestId?: string;
 }
 
 /** An authentic event that "Event Types" left out, ready to be added under its own key. */
@@ -25,19 +32,35 @@ export interface IgnoredEvent {
 
 type StoredRequest = Omit<WebhookRequest, 'body'> & { body: string; encoding: 'utf8' | 'base64' };
 
+type StoredRefused = Omit<RefusedRequest, 'request' | 'files'> & {
+	request?: StoredRequest;
+	files?: (Omit<BodyFile, 'bytes'> & { base64: string })[];
+};
+
 /** A body stays text where it can, so that a search finds it. */
-export function encodeRefused({ request, ...rest }: RefusedRequest): Json {
+export function encodeRefused({ request, files, requestId, ...rest }: RefusedRequest): Json {
 	const encoding = isUtf8(request.body) ? 'utf8' : 'base64';
-	const stored: StoredRequest = { ...request, body: request.body.toString(encoding), encoding };
-	return { version: 2, ...rest, request: stored } as unknown as Json;
+	const stored: StoredRefused = {
+		...rest,
+		request: { ...request, body: request.body.toString(encoding), encoding },
+		...(files && {
+			files: files.map(({ bytes, ...file }) => ({ ...file, base64: bytes.toString('base64') })),
+		}),
+		...(requestId !== undefined && { requestId }),
+	};
+	return { version: 2, ...stored } as unknown as Json;
 }
 
 export function decodeRefused(payload: Json): RefusedRequest | null {
-	const stored = payload as (Omit<RefusedRequest, 'request'> & { request?: StoredRequest }) | null;
+	const stored = payload as StoredRefused | null;
 	if (!stored?.request) return null;
 	const { body, encoding, ...request } = stored.request;
-	const { entry, otherUrls, params } = stored;
-	return { entry, otherUrls, params, request: { ...request, body: Buffer.from(body, encoding) } };
+	const { entry, otherUrls, params, proof, files, requestId } = stored;
+	return {
+		...{ entry, otherUrls, params, proof, requestId },
+		request: { ...request, body: Buffer.from(body, encoding) },
+		files: files?.map(({ base64, ...file }) => ({ ...file, bytes: Buffer.from(base64, 'base64') })),
+	};
 }
 
 export function encodeIgnored(ignored: IgnoredEvent): Json {

@@ -10,6 +10,18 @@ export function readAddress(text: string): string | null {
 	return isIP(bare) === 0 ? null : bare;
 }
 
+/** Who a sender is, where something is shared out. Whoever has one IPv6 address has the whole /64. */
+export function sourceOf(address: string | null): string {
+	if (address === null) return 'unknown';
+	if (address.includes('.')) return address.slice(address.lastIndexOf(':') + 1);
+	const [start = [], end = []] = address.split('::').map((half) => half.split(':').filter(Boolean));
+	const groups = [...start, ...Array<string>(8 - start.length - end.length).fill('0'), ...end];
+	return `${groups
+		.slice(0, 4)
+		.map((group) => parseInt(group, 16).toString(16))
+		.join(':')}::`;
+}
+
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
 /** Takes addresses and CIDR ranges. With none, every address passes. */

@@ -1,19 +1,14 @@
-import { randomBytes } from 'node:crypto';
-import { encodeIgnored, encodeRefused, KEPT_REFUSED } from '../event/keptRequest';
+import { randomUUID } from 'node:crypto';
+import { digestOf } from '../digest';
+import { encodeIgnored } from '../event/keptRequest';
 import { entryOf } from '../outcomes/entries';
 import { warning, type Received, type Refused } from '../outcomes/outcome';
-import type { WebhookRequest } from '../request/request';
-import type { Scheme } from '../schemes/scheme';
 import type { NewEvent } from '../store/contract';
-import { readProof, type Verification } from './authenticate';
 import type { Endpoint } from './endpoint';
-import { withoutSecrets } from './events';
+import type { Unverified } from './keptProof';
 import type { RefusalReason } from './refusal';
-import { mayHaveRoom, noteRoom } from './room';
-import { carriesSecret } from './secretFields';
-import { StoreSteps } from './storeSteps';
-
-// Requests that run nothing now, kept so that they can be taken again.
+import { RefusedWriter, writeRefused } from './refusedWriter';
+import type { StoreSteps } from './storeSteps';
 
 /** Refusals for the secret or the time, which a corrected setting can undo. */
 const CAN_PASS_LATER: readonly string[] = [
@@ -22,58 +17,45 @@ const CAN_PASS_LATER: readonly string[] = [
 	'not_configured',
 ] satisfies RefusalReason[];
 
-const newKey = (): string => randomBytes(16).toString('hex');
+/** Node makes UUIDs from a pool, much faster than `randomBytes`. */
+const newKey = (): string => randomUUID().replaceAll('-', '');
 
-/** The request less its cookies and tokens. Null where it has no well-formed signature without them. */
-async function keepable({ scheme, request }: Verification): Promise<WebhookRequest | null> {
-	const headers = withoutSecrets(request.headers, scheme);
-	const withAuthorization = (authorization?: string): WebhookRequest => ({
-		...request,
-		headers: { ...headers, ...(authorization !== undefined && { authorization }) },
-	});
-	const isReadable = async (authorization?: string): Promise<boolean> =>
-		(await readProof(scheme, withAuthorization(authorization))).ok;
-	if (await isReadable()) return withAuthorization();
-	// Some senders put the signature itself there. Where any text would do, it is a token that they sign.
-	const { authorization } = request.headers;
-	const isSignature = (await isReadable(authorization)) && !(await isReadable('no signature'));
-	return isSignature ? withAuthorization(authorization) : null;
-}
+const writer = new RefusedWriter();
 
-const holdsSecret = (scheme: Scheme): boolean =>
-	scheme.signing.keyKind === 'token' ||
-	scheme.signing.isBearer === true ||
-	carriesSecret(scheme, 'query') ||
-	carriesSecret(scheme, 'body');
-
-const hasLogin = (url: string): boolean => /^\w+:\/\/[^/?#]*@/.test(url);
-
-/** Gives the outcome with what became of the request. */
+/** Gives the outcome with the key that the request will have. The reply does not wait for the store. */
 export async function keepRefused(
 	endpoint: Endpoint,
-	verification: Verification,
-	outcome: Refused,
+	{ scheme, request, otherUrls, params }: Unverified,
+	refused: Refused,
 ): Promise<Refused> {
-	const { scheme, settings, delivery, inbox, clock } = endpoint;
-	const isWanted =
-		settings.keepRefused && delivery === 'inbox' && CAN_PASS_LATER.includes(outcome.reason);
-	if (!isWanted || holdsSecret(scheme)) return outcome;
-	const notKept = { ...outcome, wasNotKept: true } as const;
-	const request = await keepable(verification);
-	if (!request || !mayHaveRoom(inbox, request.body.length, clock())) return notKept;
+	const { settings, delivery } = endpoint;
+	if (!settings.keepRefused || delivery !== 'inbox' || !CAN_PASS_LATER.includes(refused.reason))
+		return refused;
+	const outcome = { ...refused, keptAs: newKey() };
+	writer.add(endpoint, { scheme, request, otherUrls, params, outcome });
+	return outcome;
+}
 
-	const key = newKey();
-	const kept = { ...outcome, keptAs: key };
-	const { params = {} } = verification;
-	// "Public URL" may hold a password. A recheck reads that setting anew.
-	const otherUrls = verification.otherUrls?.filter((url) => !hasLogin(url)) ?? [];
-	const payload = encodeRefused({ entry: entryOf(kept), request, otherUrls, params });
-	// Its ID and type would be a stranger's words.
-	const record = { key, receipt: key, id: null, type: null, payload };
-	const terms = { state: 'refused', keepMs: KEPT_REFUSED.keepMs, most: KEPT_REFUSED } as const;
-	const isKept = await new StoreSteps(endpoint).keep([record], terms);
-	noteRoom(inbox, request.body.length, isKept, clock());
-	return isKept ? kept : notKept;
+/** Writes the refused requests that still wait in memory for this inbox. Never rejects. */
+export async function flushRefused(endpoint: Endpoint): Promise<void> {
+	await writer.flush(endpoint);
+}
+
+/**
+ * For an authentic request that got 503 and may not run unasked. The trigger's recovery finds it, and tells
+ * a person. False where it could not be kept. Rejects while the store is away or full.
+ */
+export async function keepForRecheck(
+	endpoint: Endpoint,
+	{ scheme, request, otherUrls, params, requestId }: Unverified & { readonly requestId: string },
+	refused: Refused,
+): Promise<boolean> {
+	// The same key each time, so that a write which timed out and is repeated keeps it once.
+	const outcome = { ...refused, keptAs: digestOf(['kept', requestId]) };
+	const toKeep = { scheme, request, otherUrls, params, requestId, outcome };
+	const { notKept, pushedOut } = await writeRefused(endpoint, [toKeep]);
+	if (pushedOut > 0) endpoint.report({ kind: 'not_kept', requests: pushedOut });
+	return notKept === 0;
 }
 
 /** Gives the outcomes with what became of the events. They are kept as verified, so they hold no token. */

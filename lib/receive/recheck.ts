@@ -1,12 +1,15 @@
 import { decodeEnvelope, encodeEnvelope } from '../event/envelope';
 import { decodeIgnored, decodeRefused, type RefusedRequest } from '../event/keptRequest';
+import type { Outcome, Received } from '../outcomes/outcome';
+import { parseContent } from '../request/content';
 import type { EventView } from '../request/paths';
-import type { StoredEvent } from '../store/contract';
-import { accept } from './accept';
+import type { EventKey, StoredEvent } from '../store/contract';
+import { accept, type AuthenticRequest } from './accept';
 import { accountLookup } from './accounts/lookup';
 import { authenticate } from './authenticate';
 import type { Endpoint } from './endpoint';
 import { contentOf, readEvents } from './events';
+import { restoreProof } from './keptProof';
 import { refusalFor } from './receive';
 import type { RefusalReason } from './refusal';
 import { StoreSteps } from './storeSteps';
@@ -35,59 +38,84 @@ function underPublicUrl(kept: RefusedRequest, publicUrl: string | null): Refused
 	return { ...kept, request: { ...kept.request, url }, otherUrls };
 }
 
+/** For a request whose sender was refused. Without an ID, nothing shows whether the sender's own retry runs it too. */
+export async function mayRunUnasked(
+	endpoint: Endpoint,
+	{ request, authentic }: Pick<AuthenticRequest, 'request' | 'authentic'>,
+): Promise<boolean> {
+	const { scheme, settings } = endpoint;
+	if (scheme.retries.kind === 'never') return true;
+	const content = await contentOf(endpoint, request, authentic);
+	return readEvents(scheme, settings.idSources, request, content, authentic).every(
+		({ id, type, subtype }) => id !== null || !settings.acceptsType(type, subtype),
+	);
+}
+
 /** Verifies a kept request again, with its freshness judged by when it came. */
 export async function recheckRefused(
 	endpoint: Endpoint,
 	record: StoredEvent,
 	isByHand: boolean,
 ): Promise<Recheck> {
-	const { scheme, settings, keyServers } = endpoint;
-	const kept = decodeRefused(record.payload);
-	if (!kept) return 'unchanged';
-	const { entry, params } = kept;
-	const { request, otherUrls } = underPublicUrl(kept, settings.publicUrl);
-	const { address, status, reason, receivedAt } = entry;
+	const { settings, keyServers, sealingKey } = endpoint;
+	const decoded = decodeRefused(record.payload);
+	if (!decoded) return 'unchanged';
+	const kept = underPublicUrl(decoded, settings.publicUrl);
+	const { otherUrls, params, files, requestId = record.key } = kept;
+	const { address, reason, receivedAt } = kept.entry;
 	// A raised tolerance would let in what was captured and sent again late, so that takes a person's word.
 	if (reason === 'stale_timestamp' && !isByHand) return 'unchanged';
-	if (!settings.acceptsAddress(address) || request.body.length > settings.maxBodyBytes)
+	if (!settings.acceptsAddress(address) || kept.request.body.length > settings.maxBodyBytes)
 		return 'unchanged';
+	const restored = restoreProof(endpoint.scheme, kept, record.key, sealingKey);
+	if (!restored) return 'unchanged';
 
-	const { toleranceSeconds } = settings;
-	const nowMs = Date.parse(receivedAt);
-	const { keys } = accountLookup(endpoint, request, params) ?? endpoint;
+	const { keys } = accountLookup(endpoint, restored.request, params) ?? endpoint;
 	const verification = {
-		scheme,
-		request,
-		otherUrls,
-		params,
-		keys,
-		keyServers,
-		toleranceSeconds,
-		nowMs,
+		...{ ...restored, otherUrls, params, address, keys, keyServers },
+		toleranceSeconds: settings.toleranceSeconds,
+		nowMs: Date.parse(receivedAt),
 	};
 	try {
 		const verified = await authenticate(verification);
 		if (!verified.ok) return AFTER_REFUSAL[verified.reason] ?? 'unchanged';
-		const authentic = verified.value;
-		const content = await contentOf(endpoint, request, authentic);
-		const events = readEvents(scheme, settings.idSources, request, content, authentic);
-		// Without an ID, nothing shows whether the sender's own retry has run it since.
-		if (
-			!isByHand &&
-			events.some(({ id, type, subtype }) => id === null && settings.acceptsType(type, subtype))
-		)
-			return 'needs_hand';
-		const result = await accept(endpoint, {
-			...verification,
-			authentic,
-			address,
-			requestId: record.key,
-			recovery: { status, recoveredAtMs: endpoint.clock() },
-		});
-		return result.ok ? 'taken' : (AFTER_REFUSAL[result.reason] ?? 'unchanged');
+		const authentic = files
+			? { ...verified.value, content: { ...(await parseContent(kept.request)), files } }
+			: verified.value;
+		const incoming = { ...verification, authentic, requestId };
+		if (!isByHand && !(await mayRunUnasked(endpoint, incoming))) return 'needs_hand';
+		return await acceptKept(endpoint, incoming, record.key, kept.entry.status);
 	} catch (error) {
 		return AFTER_REFUSAL[refusalFor(error).reason] ?? 'unchanged';
 	}
+}
+
+const isReceived = (outcome: Outcome): outcome is Received =>
+	outcome.kind === 'accepted' || outcome.kind === 'duplicate' || outcome.kind === 'ignored';
+
+/** Its outcomes name the record, so that the history can lead from the refusal to what became of it. */
+async function acceptKept(
+	endpoint: Endpoint,
+	incoming: AuthenticRequest,
+	key: EventKey,
+	status: number,
+): Promise<Recheck> {
+	const recovery = { status, recoveredAtMs: endpoint.clock() };
+	let isReported = false;
+	const report = (outcome: Outcome): void => {
+		if (!isReceived(outcome)) return endpoint.report(outcome);
+		isReported = true;
+		endpoint.report({ ...outcome, recoveredFrom: key });
+	};
+	const result = await accept({ ...endpoint, report }, { ...incoming, recovery });
+	const recheck = result.ok ? 'taken' : (AFTER_REFUSAL[result.reason] ?? 'unchanged');
+	// A repeat, a handshake and an empty batch have no event to report.
+	if (recheck === 'taken' && !isReported) {
+		const { address, nowMs: receivedAtMs } = incoming;
+		const kind = result.ok ? 'ignored' : 'duplicate';
+		report({ kind, address, receivedAtMs, eventId: null, eventType: null, ...recovery });
+	}
+	return recheck;
 }
 
 /** Adds a kept event to the inbox, if "Event Types" now takes it. It was verified when it came. */
@@ -115,6 +143,8 @@ export async function recheckIgnored(endpoint: Endpoint, record: StoredEvent): P
 		...(envelope.account && { account: envelope.account }),
 		receivedAtMs: Date.parse(receivedAt),
 		recoveredAtMs: clock(),
+		recoveredFrom: record.key,
+		eventKey: event.key,
 	});
 	return 'taken';
 }

@@ -2,14 +2,17 @@ import { digestOf } from '../digest';
 import { explain } from '../errors';
 import type { InboxMarks } from '../outcomes/entries';
 import { warning } from '../outcomes/outcome';
-import type { EventFilter, EventKey, Store, StoredEvent } from '../store/contract';
-import { recordsOf } from '../store/pages';
+import type { EventKey, RequestState, Store, StoredEvent } from '../store/contract';
+import { pagesOf } from '../store/pages';
 import { SECOND_MS } from '../time';
 import type { Endpoint } from './endpoint';
+import { flushRefused } from './keep';
 import { recheckIgnored, recheckRefused, type Recheck } from './recheck';
+import { Findings } from './recoveryIncidents';
+import { timeBetweenLooks, turnToRead } from './recoveryPace';
 
-/** Between looks at the credential while refused requests are kept. Each costs as much as an execution. */
-const LOOK_EVERY_MS = 20 * SECOND_MS;
+/** The triggers of this process that have refused requests kept. */
+const keeping = new Set<Recovery>();
 
 /** Under one set of secrets: how many looks have found no key for a refused request, or that it has been verified. */
 type Looks = number | 'verified';
@@ -30,14 +33,19 @@ export class Recovery {
 		private readonly endpoint: Endpoint,
 		/** Resolves once the outcomes so far are in the history, where whoever asked will look for them. */
 		private readonly flushHistory: () => Promise<void>,
-		private readonly lookEveryMs = LOOK_EVERY_MS,
+		private readonly lookEveryMs?: number,
 	) {}
 
 	/** For each look at the inbox. Never rejects. */
 	async onPulse({ keptRefused, marks }: { keptRefused: number; marks: InboxMarks }): Promise<void> {
-		const { recheckAskedAt = 0, recheckDoneFor = 0 } = marks;
+		if (this.isStopped) return;
+		if (keptRefused > 0) keeping.add(this);
+		else keeping.delete(this);
+		const { recheckAskedAt = 0, recheckDoneFor = 0, refusedAt = 0, receivedAt = 0 } = marks;
+		const quietMs = this.endpoint.clock() - Math.max(refusedAt, receivedAt);
+		const everyMs = this.lookEveryMs ?? timeBetweenLooks(keeping.size, quietMs);
 		const isAsked = recheckAskedAt > recheckDoneFor;
-		const isTurn = performance.now() - this.lookedAt >= this.lookEveryMs;
+		const isTurn = performance.now() - this.lookedAt >= everyMs;
 		const hasWork = isAsked ? isTurn || recheckAskedAt > this.begunFor : isTurn && keptRefused > 0;
 		if (this.work || !hasWork) return;
 		this.lookedAt = performance.now();
@@ -50,20 +58,24 @@ export class Recovery {
 		await this.work;
 	}
 
+	/** Also writes the refused requests that still wait in memory. */
 	async stop(): Promise<void> {
 		this.isStopped = true;
-		await this.work;
+		keeping.delete(this);
+		await Promise.all([this.work, flushRefused(this.endpoint)]);
 	}
 
 	private async recheckAll(askedAt: number): Promise<void> {
 		const store = await this.endpoint.openStore();
 		await this.endpoint.secrets(0);
-		const filter = { states: ['refused', 'ignored'] } as const;
-		const isFinished = await this.takeAgain(store, filter, async (record) =>
-			record.state === 'refused'
+		await flushRefused(this.endpoint);
+		const isFinished = await this.takeAgain(store, ['refused', 'ignored'], async (listed) => {
+			const record = await this.read(store, listed);
+			if (!record) return 'unchanged';
+			return record.state === 'refused'
 				? await recheckRefused(this.endpoint, record, true)
-				: await recheckIgnored(this.endpoint, record),
-		);
+				: await recheckIgnored(this.endpoint, record);
+		});
 		if (!isFinished) return;
 		await this.flushHistory();
 		const marks = { recheckDoneFor: askedAt };
@@ -71,51 +83,66 @@ export class Recovery {
 	}
 
 	private async recheckUntried(): Promise<void> {
-		const { inbox, secrets } = this.endpoint;
+		const { secrets, report } = this.endpoint;
 		const held = await secrets(SECOND_MS);
 		// JSON leaves out what a map holds.
 		const digest = digestOf([JSON.stringify([held, ...held.accounts.byName.values()])]);
 		const before = digest === this.tried.secrets ? this.tried.looks : null;
 		const looks = new Map<EventKey, Looks>();
 		const store = await this.endpoint.openStore();
-		let needHand = 0;
-		await this.takeAgain(store, { states: ['refused'], withoutContent: true }, async ({ key }) => {
-			const seen = before?.get(key) ?? 0;
-			if (seen === 'verified' || !isDue(seen)) {
-				looks.set(key, seen === 'verified' ? seen : seen + 1);
-				return 'unchanged';
-			}
-			const record = await store.get(inbox.name, key);
-			const result = record ? await recheckRefused(this.endpoint, record, false) : 'unchanged';
-			if (result !== 'later') looks.set(key, result === 'no_key' ? seen + 1 : 'verified');
-			if (result === 'needs_hand') needHand++;
-			return result;
-		});
-		this.tried = { secrets: digest, looks };
-		if (needHand === 0) return;
-		this.warn(
-			'needs_recheck',
-			`keeps ${needHand} refused requests that now pass, but have no event ID, so the sender's own retry may have run them already. To run them, use Recheck in the Webhook Inbox node.`,
-		);
+		if (!before) await flushRefused(this.endpoint);
+		const findings = new Findings();
+		try {
+			await this.takeAgain(store, ['refused'], async (listed) => {
+				const seen = before?.get(listed.key) ?? 0;
+				if (seen === 'verified' || !isDue(seen)) {
+					looks.set(listed.key, seen === 'verified' ? seen : seen + 1);
+					return 'unchanged';
+				}
+				const record = await this.read(store, listed);
+				if (!record) return 'unchanged';
+				const result = await recheckRefused(this.endpoint, record, false);
+				if (result !== 'later') looks.set(record.key, result === 'no_key' ? seen + 1 : 'verified');
+				findings.add(record, result);
+				return result;
+			});
+			this.tried = { secrets: digest, looks };
+		} finally {
+			const needsRecheck = findings.needsRecheck();
+			if (needsRecheck) report(needsRecheck);
+		}
+		// Only a pass under new secrets has read them all.
+		if (before) return;
+		await this.flushHistory();
+		const dropped = await findings.dropped(this.endpoint, store);
+		if (dropped) report(dropped);
 	}
 
-	/** The oldest first. False where it had to stop early. */
+	private async read(store: Store, { key, bytes }: StoredEvent): Promise<StoredEvent | null> {
+		await turnToRead(bytes);
+		return await store.get(this.endpoint.inbox.name, key);
+	}
+
+	/** Lists them without their content, the oldest first. False where it had to stop early. */
 	private async takeAgain(
 		store: Store,
-		filter: Omit<EventFilter, 'limit'>,
-		recheck: (record: StoredEvent) => Promise<Recheck>,
+		states: readonly RequestState[],
+		recheck: (listed: StoredEvent) => Promise<Recheck>,
 	): Promise<boolean> {
 		const { name } = this.endpoint.inbox;
-		for await (const record of recordsOf(store, name, filter)) {
-			if (this.isStopped) return false;
-			const result = await recheck(record);
-			if (result === 'taken') await store.delete(name, [record.key]);
-			if (result !== 'later') continue;
-			this.warn(
-				'recheck',
-				'has kept requests that pass, but its inbox is full or away. It keeps trying.',
-			);
-			return false;
+		for await (const page of pagesOf(store, name, { states, withoutContent: true })) {
+			for (const record of page) {
+				if (this.isStopped) return false;
+				const result = await recheck(record);
+				if (result === 'taken') await store.delete(name, [record.key]);
+				if (result !== 'later') continue;
+				this.warn(
+					'recheck',
+					'has kept requests that pass, but its inbox is full or away. It keeps trying.',
+				);
+				return false;
+			}
+			await turnToRead(0);
 		}
 		return true;
 	}

@@ -83,8 +83,6 @@ export interface Signing {
 	readonly covers: { readonly body: boolean; readonly timestamp: boolean; readonly url: boolean };
 	/** Set where the signature carries its own end, which is enforced even if `covers.timestamp` is not set. */
 	readonly expires?: boolean;
-	/** Set where the proof serves any body, perhaps for years, and so is guarded like the secret itself. */
-	readonly isBearer?: boolean;
 	/** Set where the sender publishes its key, so that the credential needs only its Endpoint ID. */
 	readonly secretIsOptional?: boolean;
 	/** Set where the Endpoint ID must have a certain form. */
@@ -99,6 +97,8 @@ export interface Signing {
 	readonly description: string;
 	/** Takes the proof out of a request, with no key. Never throws. `content` is null unless `readsContent`. */
 	read(request: WebhookRequest, content: Json): Result<Proof, Flaw>;
+	/** Set where the proof is the secret itself: `read`, for a request that was kept without its `Proof.token`. */
+	readKept?(this: void, content: Json, token: KeptToken): Result<Proof, Flaw>;
 	/** Where the event stands inside a token: the event, which then takes the body's place. Never throws. */
 	unwrap?(request: WebhookRequest, content: Json): Json | undefined;
 	/** Throws a `SettingError` that says why, if the secret cannot verify anything. Cheap to call again. */
@@ -114,8 +114,16 @@ export interface Proof {
 	verify(key: KeyMaterial): SignedBytes | null;
 	/** Set where verifying has to wait, for jose or for a key. It decides alone, and `verify` matches nothing. */
 	verifyAsync?(key: KeyMaterial, context: ProofContext): Promise<Result<SignedBytes, Rejection>>;
+	/** Set where the proof is the secret itself: that as it is compared, and any other tokens that go with it. */
+	readonly token?: { readonly value: string | Buffer; readonly rest?: Json };
 	/** The account that the request says it is for. Unverified, so it is shown only in a test. */
 	readonly claimedEndpointId?: string | null;
+}
+
+/** What is left of a `Proof.token` in a kept request. */
+export interface KeptToken {
+	isToken(this: void, value: string | Buffer): boolean;
+	readonly rest?: Json;
 }
 
 export interface ProofContext {

@@ -10,6 +10,7 @@ import { madeOf } from '../schemes/arbitraries';
 import { NOW_MS, signed, verdict } from '../schemes/support';
 import { keyOf } from '../support/keys';
 import { propertyOptions } from '../support/property';
+import { flushRefused } from '../../lib/receive/keep';
 import { keyRig, MALFORMED, MISMATCH, STALE, TRY_AGAIN } from './rig';
 import {
 	ANY_JWT_SETTINGS,
@@ -136,14 +137,17 @@ test.each([
 });
 
 test.each(['Authorization', 'X-Token'])(
-	'a refused token in %s that serves any body is never kept',
+	'a refused token in %s that serves any body is kept only sealed',
 	async (jwtHeader) => {
 		const options = { credential: { secret: 'a wrong one' }, settings: { keepRefused: true } };
-		const { send, stored, outcomes } = rig.trigger(schemeWith({ jwtHeader }), options);
+		const { send, endpoint } = rig.trigger(schemeWith({ jwtHeader }), options);
 		const headers = { [jwtHeader.toLowerCase()]: hs256({ iat: seconds() }) };
 		expect(await send(request({}, headers))).toBe(MISMATCH);
-		expect(outcomes.flatMap(Object.keys).join()).not.toMatch(/kept/i);
-		expect(await stored()).toEqual([]);
+		await flushRefused(endpoint);
+		const { events } = await rig.store.list(endpoint.inbox.name, { states: ['refused'], limit: 9 });
+		expect(events).toHaveLength(1);
+		for (const part of headers[jwtHeader.toLowerCase()].split('.'))
+			expect(JSON.stringify(events)).not.toContain(part);
 	},
 );
 

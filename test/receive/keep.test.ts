@@ -1,13 +1,13 @@
-import { KEPT_REFUSED } from '../../lib/event/keptRequest';
+import { createHash } from 'node:crypto';
+
+import { decodeRefused } from '../../lib/event/keptRequest';
 import { entryOf } from '../../lib/outcomes/entries';
 import type { RequestOutcome } from '../../lib/outcomes/outcome';
 import { customScheme } from '../../lib/schemes/custom';
 import { findScheme, SCHEMES } from '../../lib/schemes/registry';
-import { StoreError, type Store } from '../../lib/store/contract';
 import { ALL_SCHEMES } from '../schemes/allSchemes';
-import { ENDPOINT, NOW_MS, post, signed, withHeaders } from '../schemes/support';
+import { ENDPOINT, FORM, post, signed, withHeaders } from '../schemes/support';
 import { from, hmacHex, SECRET } from '../support/endpoint';
-import { inParallel } from '../support/inParallel';
 import { keysFor } from '../support/keys';
 import { temporaryStore } from '../support/stores';
 import { keepingTrigger } from './keeping';
@@ -24,7 +24,19 @@ const TOKENS = Object.fromEntries(
 );
 const credentialOf = (keys: ReturnType<typeof keysFor>) => ({ ...keys.verifying });
 
-describe.each(ALL_SCHEMES)('$id', (scheme) => {
+/** The ways in which a secret could stand in a store, for someone who reads it. */
+const spellingsOf = (secret: string): string[] => [
+	...(['utf8', 'base64', 'hex'] as const).map((each) => Buffer.from(secret).toString(each)),
+	encodeURIComponent(secret),
+	createHash('sha256').update(secret).digest('hex'),
+];
+
+const tokenIn = (signatureHeader: string) => ({
+	...customScheme({ signatureAlgorithm: 'token', signatureHeader, idPath: 'body.id' }),
+	id: `custom token in ${signatureHeader}`,
+});
+
+describe.each([...ALL_SCHEMES, tokenIn('query.key'), tokenIn('body.auth.key')])('$id', (scheme) => {
 	const [old, rolled] = [keysFor(scheme), keysFor(scheme)];
 	const sent = signed(scheme, rolled.signing);
 	const request = { ...sent, headers: { ...TOKENS, ...sent.headers } };
@@ -34,31 +46,29 @@ describe.each(ALL_SCHEMES)('$id', (scheme) => {
 		return trigger;
 	};
 
-	const { keyKind, secretFields, isBearer } = scheme.signing;
-	if (keyKind === 'token' || secretFields || isBearer) {
-		test('is never kept, since its proof is the secret', async () => {
-			expect(await (await refusing()).kept()).toEqual([]);
-		});
-	} else {
-		test('is kept with no token or cookie, and gives the same item a day later as it would have then', async () => {
-			const trigger = await refusing();
-			await trigger.send(signed(scheme, keysFor(scheme).signing));
-			await trigger.look();
-			expect(await trigger.stored()).toEqual([]);
-			expect(await trigger.kept()).toHaveLength(2);
-			expect(JSON.stringify(await trigger.kept())).not.toContain('t0ken');
+	test('is kept with no token or cookie, and gives the same item a day later as it would have then', async () => {
+		const trigger = await refusing();
+		await trigger.send(signed(scheme, keysFor(scheme).signing));
+		await trigger.look();
+		expect(await trigger.stored()).toEqual([]);
+		expect(await trigger.kept()).toHaveLength(2);
+		const inStore = JSON.stringify(await trigger.kept());
+		const tokens = ['authorization', ...scheme.signing.secretHeaders].flatMap(
+			(name) => sent.headers[name] ?? [],
+		);
+		for (const secret of ['t0ken', rolled.signing.secret, ...tokens].flatMap(spellingsOf))
+			expect(inStore).not.toContain(secret);
 
-			trigger.state.nowMs += 86_400_000;
-			await trigger.correct(credentialOf(rolled));
-			const atOnce = keepingTrigger(store, scheme, { credential: credentialOf(rolled) });
-			await atOnce.send(request);
-			const [{ json, binary }] = await atOnce.stored();
-			if (json.event.id === null) await trigger.recheck();
-			const event = { ...json.event, receipt: expect.any(String) };
-			expect(await trigger.stored()).toEqual([{ json: { ...json, event }, binary }]);
-			expect(await trigger.kept()).toHaveLength(1);
-		});
-	}
+		trigger.state.nowMs += 86_400_000;
+		await trigger.correct(credentialOf(rolled));
+		const atOnce = keepingTrigger(store, scheme, { credential: credentialOf(rolled) });
+		await atOnce.send(request);
+		const [{ json, binary }] = await atOnce.stored();
+		if (json.event.id === null) await trigger.recheck();
+		const event = { ...json.event, receipt: expect.any(String) };
+		expect(await trigger.stored()).toEqual([{ json: { ...json, event }, binary }]);
+		expect(await trigger.kept()).toHaveLength(1);
+	});
 
 	test("no sender's text reaches the history of a refusal", async () => {
 		const trigger = keepingTrigger(store, scheme, { credential: credentialOf(old) });
@@ -80,13 +90,75 @@ test('a signature that stands in Authorization is kept', async () => {
 	expect(await trigger.ids()).toEqual(['a']);
 });
 
-test('a token that the signature covers is not kept, and the request is counted as not kept', async () => {
+test('a token that the signature covers is kept sealed', async () => {
 	const signedText = '{header.authorization}{body}';
-	const trigger = keepingTrigger(store, customScheme({ signatureHeader: 'X-Sig', signedText }));
-	const headers = { authorization: 'Bearer t0ken', 'x-sig': hmacHex(SECRET, 'Bearer t0ken{}') };
-	expect(await trigger.outcome({ body: '{}', headers })).toBe('401 signature_mismatch');
-	expect(await trigger.kept()).toEqual([]);
-	expect(trigger.outcomes).toMatchObject([{ wasNotKept: true }]);
+	const scheme = customScheme({ signatureHeader: 'X-Sig', signedText, idPath: 'body.id' });
+	const trigger = keepingTrigger(store, scheme);
+	const body = '{"id":"a"}';
+	const headers = { authorization: 'Bearer t0ken', 'x-sig': hmacHex(SECRET, 'Bearer t0ken', body) };
+	expect(await trigger.outcome({ body, headers })).toBe('401 signature_mismatch');
+	expect(JSON.stringify(await trigger.kept())).not.toContain('t0ken');
+	await trigger.correct({ secret: SECRET });
+	expect(await trigger.ids()).toEqual(['a']);
+});
+
+describe('a token', () => {
+	const push = (id: string, token = SECRET) => ({
+		body: '{}',
+		headers: { 'x-gitlab-token': token, 'idempotency-key': id },
+	});
+
+	test('runs once, among copies, guesses and a retry', async () => {
+		const trigger = keepingTrigger(store, 'gitlab');
+		for (const each of [push('a'), push('forged', 'a guess'), push('b'), push('a')])
+			expect(await trigger.outcome(each)).toBe('401 signature_mismatch');
+		await trigger.correct({ secret: 'still wrong' });
+		expect(await trigger.ids()).toEqual([]);
+		await trigger.correct({ secret: 'a third', previousSecret: SECRET });
+		expect(await trigger.outcome(push('b'))).toBe('200 duplicate');
+		expect(await trigger.ids()).toEqual(['a', 'b']);
+		expect(await trigger.kept()).toHaveLength(1);
+	});
+
+	test('has another digest in each request, which no other installation can match', async () => {
+		const trigger = keepingTrigger(store, 'gitlab');
+		await trigger.post(push('a'));
+		await trigger.post(push('a'));
+		const digests = (await trigger.kept()).map(
+			({ payload }) => decodeRefused(payload)?.proof?.tokenDigest,
+		);
+		expect(new Set(digests).size).toBe(2);
+		Object.assign(trigger.endpoint, { sealingKey: Buffer.alloc(32, 1) });
+		await trigger.correct({ secret: SECRET });
+		expect(await trigger.ids()).toEqual([]);
+	});
+
+	test('is counted as not kept where n8n gives no key', async () => {
+		const trigger = keepingTrigger(store, 'gitlab');
+		Object.assign(trigger.endpoint, { sealingKey: undefined });
+		await trigger.post(push('a'));
+		expect([await trigger.kept(), trigger.notKept()]).toEqual([[], 1]);
+	});
+
+	const part = (name: string, value: string) =>
+		`--b\r\nContent-Disposition: form-data; name=${name}\r\n\r\n${value}\r\n`;
+	const parts = part('id', 'a') + part('key', SECRET) + part('"scan"; filename="a.txt"', 'text');
+
+	test.each([
+		['a form', FORM, `id=a&key=${encodeURIComponent(SECRET)}&n=1&n=2`],
+		['a form with a file', { 'content-type': 'multipart/form-data; boundary=b' }, `${parts}--b--`],
+		['JSON with a large number', {}, `{"key":"${SECRET}","id":12345678901234567890}`],
+	])('in %s gives the item that it would have given at once', async (_what, headers, body) => {
+		const scheme = tokenIn('body.key');
+		const late = keepingTrigger(store, scheme);
+		const atOnce = keepingTrigger(store, scheme, { credential: { secret: SECRET } });
+		for (const each of [late, atOnce]) await each.post({ headers, body });
+		expect(JSON.stringify(await late.kept())).not.toMatch(/secret.{1,3}for/);
+		await late.correct({ secret: SECRET });
+		const [{ json, binary }] = await atOnce.stored();
+		const event = { ...json.event, receipt: expect.any(String) };
+		expect(await late.stored()).toEqual([{ json: { ...json, event }, binary }]);
+	});
 });
 
 describe('where the URL is signed', () => {
@@ -125,56 +197,9 @@ test('what is unsigned, malformed or from a barred address is not kept', async (
 	expect(await trigger.kept()).toEqual([]);
 });
 
-describe('a full space', () => {
-	const forged = (bytes: number) => from.github('x'.repeat(bytes));
-
-	function counting(settings = {}) {
-		const calls = { keep: 0 };
-		const keepRequests: Store['keepRequests'] = (...args) => (
-			calls.keep++,
-			store.keepRequests(...args)
-		);
-		const credential = { secret: 'right' };
-		const trigger = keepingTrigger({ ...store, keepRequests }, 'github', { settings, credential });
-		return { ...trigger, calls };
-	}
-
-	test('counts what it cannot keep, spares the store a flood, and still takes events', async () => {
-		const { post, kept, outcomes, calls, state, outcome } = counting();
-		await inParallel(KEPT_REFUSED.count + 1, 50, () => post(forged(600)));
-		calls.keep = 0;
-		// Each is smaller than the one before, and ten seconds pass.
-		await inParallel(500, 50, (index) => ((state.nowMs += 20), post(forged(599 - index))));
-		expect(calls.keep).toBeLessThanOrEqual(5);
-		expect(await kept()).toHaveLength(KEPT_REFUSED.count);
-		expect(outcomes.filter((each) => 'wasNotKept' in each)).toHaveLength(501);
-		expect(await outcome(from.github('{}', { secret: 'right' }))).toBe('202 accepted');
-	}, 60_000);
-
-	test('keeps a small request after a large one, and any once there is room again', async () => {
-		const { post, kept, state, inbox } = counting({ maxStoredMb: 0.01 });
-		for (const bytes of [6000, 6000, 100]) await post(forged(bytes));
-		const keys = (await kept()).map(({ key }) => key);
-		expect(keys).toHaveLength(2);
-		await store.delete(inbox.name, keys);
-		state.nowMs += 5000;
-		for (const bytes of [4000, 4000]) await post(forged(bytes));
-		expect(await kept()).toHaveLength(2);
-	});
-
-	test('forgeries never make an inbox refuse an event', async () => {
-		const { post, outcome } = counting({ maxStoredMb: 0.01 });
-		await post(forged(9000));
-		expect(await outcome(from.github('y'.repeat(5000), { secret: 'right' }))).toBe('202 accepted');
-	});
-});
-
-test('with no store, the sender gets the same refusal, and the request counts as not kept', async () => {
-	const trigger = keepingTrigger(store, 'tgwitness');
-	const openStore = () => Promise.reject(new StoreError('Away', 'Wait.'));
-	Object.assign(trigger.endpoint, { openStore });
-	expect(await trigger.outcome(from.tgwitness('{}', { atMs: NOW_MS }))).toBe(
-		'401 signature_mismatch',
-	);
-	expect(trigger.outcomes).toMatchObject([{ wasNotKept: true }]);
+test('forgeries never make an inbox refuse an event', async () => {
+	const options = { settings: { maxStoredMb: 0.01 }, credential: { secret: 'right' } };
+	const { post, outcome } = keepingTrigger(store, 'github', options);
+	await post(from.github('x'.repeat(9000)));
+	expect(await outcome(from.github('y'.repeat(5000), { secret: 'right' }))).toBe('202 accepted');
 });

@@ -1,4 +1,5 @@
 import { SettingError } from '../../lib/errors';
+import { flushRefused } from '../../lib/receive/keep';
 import { credentialKeys } from '../../lib/receive/keys';
 import { Recovery } from '../../lib/receive/recovery';
 import { readSecrets } from '../../lib/receive/secrets';
@@ -6,7 +7,7 @@ import type { WebhookRequest } from '../../lib/request/request';
 import type { Scheme } from '../../lib/schemes/scheme';
 import type { Inbox, Store } from '../../lib/store/contract';
 import { recordsOf } from '../../lib/store/pages';
-import { newInbox, NOW_MS, testEndpoint } from '../support/endpoint';
+import { newInbox, NOW_MS, testEndpoint, type Sent } from '../support/endpoint';
 
 export const OLD_SECRET = 'the secret before the sender rolled it';
 
@@ -31,6 +32,13 @@ export function keepingTrigger(store: Store, scheme: string | Scheme, options: O
 	});
 	const recovery = new Recovery(trigger.endpoint, async () => {}, lookEveryMs);
 
+	/** Resolves once a refused request is in the store. */
+	async function post(sent: Sent) {
+		const verdict = await trigger.post(sent);
+		await flushRefused(trigger.endpoint);
+		return verdict;
+	}
+	const outcome = async (sent: Sent) => (await post(sent)).outcome;
 	async function look() {
 		const [pulse] = await store.pulse([inbox], 0);
 		if (pulse.status === 'owned') await recovery.onPulse(pulse);
@@ -42,9 +50,15 @@ export function keepingTrigger(store: Store, scheme: string | Scheme, options: O
 		return records;
 	}
 	return {
-		...{ ...trigger, state, inbox, look, kept },
-		send: (request: WebhookRequest) =>
-			trigger.outcome({ ...request, query: request.url.split('?')[1] }),
+		...{ ...trigger, state, inbox, look, kept, post, outcome, recovery },
+		postAndGoOn: trigger.post,
+		send: (request: WebhookRequest) => outcome({ ...request, query: request.url.split('?')[1] }),
+		incidents: () => trigger.outcomes.filter(({ kind }) => kind === 'incident'),
+		notKept: () =>
+			trigger.outcomes.reduce(
+				(sum, each) => sum + (each.kind === 'not_kept' ? each.requests : 0),
+				0,
+			),
 		ids: async () => (await trigger.stored()).map(({ json }) => json.event.id),
 		async correct(corrected: object) {
 			state.credential = corrected;

@@ -1,3 +1,4 @@
+import { keyForId } from '../../lib/event/identity';
 import type { Store } from '../../lib/store/contract';
 import { createStore } from '../../lib/store/open';
 import { done, failed, HOUR, INBOX, inboxOn, termsOf } from '../store/support/samples';
@@ -81,13 +82,21 @@ describe.each(allEngines('recovery'))('on %s', (engine) => {
 		expect(await lenient.ids()).toEqual(['late']);
 	});
 
-	test('an event with no ID waits for a recheck, and the log says so', async () => {
+	test('an event with no ID waits for a recheck, and a person is told', async () => {
 		const trigger = keepingTrigger(subject().store, 'tgwitness');
 		await trigger.post(event(null));
 		await trigger.post(event(null));
 		await trigger.correct(RIGHT);
+		await trigger.look();
 		expect(await trigger.ids()).toEqual([]);
-		expect(trigger.warnings.at(-1)).toMatch(/keeps 2 refused requests .* use Recheck/);
+		expect(trigger.incidents()).toMatchObject([
+			{
+				condition: 'gap',
+				cause: 'needs_recheck',
+				count: 2,
+				advice: expect.stringContaining('Recheck'),
+			},
+		]);
 		await trigger.recheck();
 		expect([await trigger.ids(), await trigger.kept()]).toEqual([[null], []]);
 	});
@@ -167,6 +176,29 @@ describe.each(allEngines('recovery'))('on %s', (engine) => {
 
 describe('what it costs, and what it outlasts', () => {
 	const subject = useEngine('embedded');
+
+	test('an event with no ID runs by itself where its sender never retries', async () => {
+		const trigger = keepingTrigger(subject().store, 'github');
+		await trigger.post(from.github('{"no":"id"}'));
+		await trigger.correct(RIGHT);
+		expect([await trigger.ids(), trigger.incidents()]).toEqual([[null], []]);
+	});
+
+	test('what became of a kept request names its record, also for a repeat', async () => {
+		const trigger = keepingTrigger(subject().store, 'rolchat');
+		const sent = from.rolchat('{"id":"a"}');
+		await trigger.post(sent);
+		await trigger.post(sent);
+		const [first, copy] = (await trigger.kept()).map(({ key }) => key);
+		await trigger.correct(RIGHT);
+		const times = { receivedAtMs: NOW_MS, recoveredAtMs: NOW_MS };
+		expect(trigger.outcomes).toMatchObject([
+			{ kind: 'refused', keptAs: first },
+			{ kind: 'refused', keptAs: copy },
+			{ kind: 'accepted', recoveredFrom: first, eventKey: keyForId('a'), eventId: 'a', ...times },
+			{ kind: 'duplicate', recoveredFrom: copy, ...times },
+		]);
+	});
 
 	test('a forgery is read once for each secret', async () => {
 		const { store } = subject();

@@ -84,7 +84,7 @@ test('a body that is not text does not travel beside the item, and the raw body 
 	);
 });
 
-test('a refused request is never kept, and an ignored one is kept without the secret', async () => {
+test('an ignored request is kept without the secret', async () => {
 	const settings = { keepContentDays: 1, eventTypes: 'wanted', eventIdPath: 'body.token' };
 	for (const scheme of [inQuery, inBody]) {
 		const trigger = keepingTrigger(store, scheme, { settings });
@@ -92,9 +92,6 @@ test('a refused request is never kept, and an ignored one is kept without the se
 			scheme === inQuery
 				? { query: `token=${IN_URL}`, body: '{}' }
 				: { body: JSON.stringify({ token: SECRET }) };
-		expect(await trigger.outcome(sent)).toBe('401 signature_mismatch');
-		expect(await trigger.kept()).toEqual([]);
-
 		await trigger.correct({ secret: SECRET });
 		expect(await trigger.outcome(sent)).toBe('200 ignored');
 		const kept = await trigger.kept();

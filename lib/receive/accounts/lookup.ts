@@ -64,7 +64,8 @@ export class AccountLookup {
 		const { keys, ifNoneMatches } = await credentialKeys(this.secrets)(query);
 		const { account, flaw } = this;
 		// The entry that cannot be read may be this sender's, so it must try again.
-		const inDoubt = ifNoneMatches ?? (flaw && fail('not_configured', flaw.message, flaw.advice));
+		const inDoubt =
+			ifNoneMatches ?? (flaw && fail('not_configured', flaw.message, flaw.advice, 'accounts'));
 		if (account)
 			return {
 				keys: keys.map((key) => ({ ...key, account: account.name })),
@@ -81,7 +82,8 @@ export class AccountLookup {
 	/** Adds which account's secret was tried. The sender sees none of it. */
 	named(refusal: Refusal): Refusal {
 		if (!this.account) return refusal;
-		return { ...refusal, detail: `${refusal.detail} (the request is for "${this.account.name}")` };
+		const account = this.account.name;
+		return { ...refusal, account, detail: `${refusal.detail} (the request is for "${account}")` };
 	}
 
 	private unknown(): Refusal {

@@ -1,6 +1,6 @@
 import { SettingError } from '../../errors';
 import { ok } from '../../result';
-import type { KeyMaterial, Signing } from '../scheme';
+import type { KeptToken, KeyMaterial, Proof, Signing } from '../scheme';
 import { isSameSecret } from './algorithms';
 import { bodyField } from './bodyFields';
 import { base64 } from './encodings';
@@ -87,6 +87,8 @@ function inHeader(name: string, prefix: string): Pick<Token, 'at' | 'hidden'> {
 function token({ at, hidden, what, encode, decode, ...own }: Token): Signing {
 	const expected = perKey(own.expected);
 	const { comparable = (bytes) => bytes } = own;
+	const proofOf = (isToken: KeptToken['isToken']): Proof =>
+		proof(null, (key) => (isToken(comparable(expected(key))) ? [] : null));
 	return {
 		keyKind: 'token',
 		covers: { body: false, timestamp: false, url: false },
@@ -98,12 +100,10 @@ function token({ at, hidden, what, encode, decode, ...own }: Token): Signing {
 			if (!text.ok) return text;
 			const given = decode(text.value);
 			if (!given) return malformed(at.description, what);
-			return ok(
-				proof(null, (key) =>
-					isSameSecret(comparable(given), comparable(expected(key))) ? [] : null,
-				),
-			);
+			const value = comparable(given);
+			return ok({ ...proofOf((secret) => isSameSecret(value, secret)), token: { value } });
 		},
+		readKept: (_content, { isToken }) => ok(proofOf(isToken)),
 		checkKey: (key) => void expected(key),
 		sign: (request, key) => at.write(request, encode(expected(key))),
 	};

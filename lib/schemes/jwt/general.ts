@@ -47,7 +47,7 @@ export function generalJwt(settings: JwtSettings): Signing {
 		...(isKeySet && keySet(settings.jwtKeySetUrl, account, claims)),
 	});
 	if (!isBearer) return signing;
-	return { ...signing, isBearer, secretHeaders: [(at.headerName ?? '').toLowerCase()] };
+	return { ...signing, secretHeaders: [(at.headerName ?? '').toLowerCase()] };
 }
 
 function requireShort(settings: JwtSettings): void {

@@ -14,7 +14,7 @@ import {
 } from '../blocks';
 import { NO_MATCH } from '../jwt/keys';
 import { outOfDate, readToken, signatureTest, usesOneOf, type Token } from '../jwt/token';
-import type { Flaw, KeyMaterial, Proof, ProofContext, Signing } from '../scheme';
+import type { Flaw, KeptToken, KeyMaterial, Proof, ProofContext, Signing } from '../scheme';
 import { asyncProof, eachLike, endpointId, fromKeySet, type Verdict } from '../senderKeys';
 
 const KEYS = new URL('https://login.microsoftonline.com/common/discovery/v2.0/keys');
@@ -40,8 +40,7 @@ const tenantOf = ({ claims }: Token): string =>
 		?.slice(1)
 		.join('') ?? '';
 
-function readTokens(content: Json): Result<Token[], Flaw> {
-	const texts = valueAt(content, ['validationTokens']) ?? [];
+function readTokens(texts: Json): Result<Token[], Flaw> {
 	const isList = Array.isArray(texts) && texts.length <= MOST_TOKENS;
 	const tokens = isList
 		? texts.map((text) => readToken(typeof text === 'string' ? text : ''))
@@ -92,15 +91,26 @@ function read(content: Json): Result<Proof, Flaw> {
 		const advice = 'Create the subscription with the secret as its clientState.';
 		return { ...missing('the field `clientState` in a notification'), advice };
 	}
-	const tokens = readTokens(content);
+	const rest = valueAt(content, ['validationTokens']);
+	const isToken = (secret: string | Buffer): boolean =>
+		[...states].every((state) => isSameSecret(state ?? '', secret));
+	const proof = proofOf(content, { isToken, rest });
+	// No secret is empty, and none equals two different states.
+	const value = states.size === 1 ? [...states].join('') : '';
+	return proof.ok ? ok({ ...proof.value, token: { value, rest } }) : proof;
+}
+
+function proofOf(content: Json, { isToken, rest }: KeptToken): Result<Proof, Flaw> {
+	const tokens = readTokens(rest ?? []);
 	if (!tokens.ok) return tokens;
+	const items = [valueAt(content, ['value']) ?? []].flat();
 	const sealed = items.filter((item) => valueAt(item, ['encryptedContent']));
 	const [token] = tokens.value;
 	const claimed = token ? `${textAt(token.claims, ['aud'])} ${tenantOf(token)}` : null;
 	return ok(
 		asyncProof(null, claimed, async (key, context) => {
 			const [secret] = keysOf(key, asText);
-			if (![...states].every((state) => isSameSecret(state ?? '', secret))) return NO_MATCH;
+			if (!isToken(secret)) return NO_MATCH;
 			if (!token && sealed.length === 0) return ok([]);
 			const verdict = await verifyTokens(tokens.value, sealed, key, context);
 			return verdict.ok ? ok([]) : verdict;
@@ -117,6 +127,7 @@ export const graphSigning: Signing = {
 	secretFields: { body: ['value.*.clientState', 'validationTokens'] },
 	description: `No signature: \`clientState\` in each notification holds the secret itself. With resource data, each of \`body.validationTokens\` must also be Graph's RS256 token for the app and a tenant in the Endpoint ID, under a key from ${KEYS.host}.`,
 	read: (_request, content) => read(content),
+	readKept: proofOf,
 	checkKey(key) {
 		keysOf(key, asText);
 		if (key.endpointId) apps.of(key);

@@ -63,7 +63,7 @@ export const monday: Scheme = {
 				bind: (claims, _key, url) => ({ ...claims, aud: url }),
 			},
 		}),
-		// The token holds a live API token, and so is never kept.
+		// The token holds a live API token, and so is never passed on.
 		keyKind: 'token',
 		secretHeaders: ['authorization'],
 	},

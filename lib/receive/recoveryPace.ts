@@ -1,0 +1,27 @@
+// All of a process's triggers share these, since forgeries can fill the room of each.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MB } from '../limits';
+import { MINUTE_MS, SECOND_MS } from '../time';
+
+const RECORD_MS = 1;
+const MEGABYTE_MS = 50;
+
+let freeAt = 0;
+
+/** Called before each kept request is read, so that all triggers together read at most 1,000 or 20 MB a second. */
+export async function turnToRead(bytes: number): Promise<void> {
+	const now = performance.now();
+	freeAt = Math.max(freeAt, now) + RECORD_MS + (bytes / MB) * MEGABYTE_MS;
+	await sleep(freeAt - now);
+}
+
+const SOONEST_LOOK_MS = 10 * SECOND_MS;
+/** A secret is most likely corrected while its sender is still at it. */
+const ACTIVE_FOR_MS = 10 * MINUTE_MS;
+const LOOK_MS_FOR_EACH_TRIGGER = { active: SECOND_MS / 2, quiet: 2 * SECOND_MS };
+
+/** Between a trigger's looks at its credential. Each costs as much as an execution, so many triggers look less often. */
+export function timeBetweenLooks(triggersThatKeep: number, sinceLastRequestMs: number): number {
+	const each = LOOK_MS_FOR_EACH_TRIGGER[sinceLastRequestMs < ACTIVE_FOR_MS ? 'active' : 'quiet'];
+	return Math.max(SOONEST_LOOK_MS, triggersThatKeep * each);
+}
