@@ -2,7 +2,13 @@ import type { Icon, ICredentialType, INodeProperties } from 'n8n-workflow';
 import { manualUrl } from '../lib/manual';
 
 import { DEFAULT_PORTS } from '../lib/store/config';
-import { addressFields, passwordField, prefixField, tlsFields } from '../nodes/shared/storeFields';
+import {
+	addressFields,
+	keepsDataField,
+	passwordField,
+	prefixField,
+	tlsFields,
+} from '../nodes/shared/storeFields';
 
 // eslint-disable-next-line @n8n/community-nodes/credential-test-required -- `testedBy` is in nodes/shared/store.ts, where the rule does not look
 export class EventStorePostgresApi implements ICredentialType {
@@ -34,5 +40,6 @@ export class EventStorePostgresApi implements ICredentialType {
 			description: 'Where the store creates its tables. It creates the schema too, if it may.',
 		},
 		prefixField,
+		keepsDataField('fsync'),
 	];
 }

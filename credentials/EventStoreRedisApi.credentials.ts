@@ -2,7 +2,13 @@ import type { Icon, ICredentialType, INodeProperties } from 'n8n-workflow';
 import { manualUrl } from '../lib/manual';
 
 import { DEFAULT_PORTS } from '../lib/store/config';
-import { addressFields, passwordField, prefixField, tlsFields } from '../nodes/shared/storeFields';
+import {
+	addressFields,
+	keepsDataField,
+	passwordField,
+	prefixField,
+	tlsFields,
+} from '../nodes/shared/storeFields';
 
 // eslint-disable-next-line @n8n/community-nodes/credential-test-required -- `testedBy` is in nodes/shared/store.ts, where the rule does not look
 export class EventStoreRedisApi implements ICredentialType {
@@ -16,9 +22,8 @@ export class EventStoreRedisApi implements ICredentialType {
 
 	properties: INodeProperties[] = [
 		{
-			// The editor hides the message of a test that passes, and the test's warnings with it.
 			displayName:
-				'Redis can forget events and their IDs, even if the test here passes. Set these on the server:<ul><li>appendonly yes</li><li>appendfsync always</li><li>maxmemory-policy noeviction</li></ul>If they differ, the test writes a warning to the n8n log.',
+				'With its default settings, Redis forgets events when it restarts. Set these on the server:<ul><li>appendonly yes</li><li>appendfsync always</li><li>maxmemory-policy noeviction</li></ul>',
 			name: 'durabilityNotice',
 			type: 'notice',
 			default: '',
@@ -41,5 +46,6 @@ export class EventStoreRedisApi implements ICredentialType {
 		},
 		...tlsFields,
 		prefixField,
+		keepsDataField('an append-only file'),
 	];
 }

@@ -1,7 +1,15 @@
 import { newReceipt } from '../event/identity';
-import type { EventKey, Fate, KeepDone, LeaseState, RunStart, Settlement } from './contract';
+import type {
+	DoneAs,
+	EventKey,
+	Fate,
+	KeepDone,
+	LeaseState,
+	RunStart,
+	Settlement,
+} from './contract';
 import { wholeMs } from './encoding';
-import { PHASES } from './engine';
+import { DONE_PHASE, DONE_PHASES, PHASES } from './engine';
 import type { Change, Output } from './engine';
 
 // Every way in which a record can change, as data for the engines.
@@ -53,14 +61,14 @@ export function settling(fate: Fate, token: string, settlement: Settlement): Cha
 }
 
 function phaseOf(fate: Fate): Change['set'] {
-	if (fate.state === 'done') return asDone(fate);
-	if (fate.state === 'failed') return { phase: 'failed', forMs: wholeMs(fate.keepMs) };
+	if (fate.state === 'done') return asDone(fate.as ?? 'ran', fate);
+	if (fate.state === 'failed') return { phase: 'failed', forMs: 0 };
 	return { phase: fate.delayMs > 0 ? 'waiting' : 'ready', forMs: wholeMs(fate.delayMs) };
 }
 
-function asDone({ keepMs, keepContentMs }: KeepDone): Change['set'] {
+function asDone(as: DoneAs, { keepMs, keepContentMs }: KeepDone): Change['set'] {
 	return {
-		phase: 'done',
+		phase: DONE_PHASE[as],
 		forMs: wholeMs(keepMs),
 		contentMs: wholeMs(Math.min(keepContentMs, keepMs)),
 	};
@@ -77,26 +85,26 @@ export function replaying(key: EventKey, state: 'failed' | 'done'): Change {
 	const receipt = JSON.stringify(newReceipt(key));
 	return {
 		key,
-		if: { phases: ['done'], hasContent: true },
+		if: { phases: DONE_PHASES, hasContent: true },
 		set: { ...anew, receipt, attempts: 0, addReplays: 1, contentMs: -1 },
 	};
 }
 
-export function markingDone(key: EventKey, keep: KeepDone): Change {
+export function markingDone(key: EventKey, keep: KeepDone, as: DoneAs = 'marked'): Change {
 	return {
 		key,
 		if: { phases: ['ready', 'waiting', 'failed'] },
-		set: { ...asDone(keep), token: '' },
+		set: { ...asDone(as, keep), token: '' },
 	};
 }
 
 export function erasing(key: EventKey, keepMs: number): Change[] {
 	// An error may quote the content.
 	const blank = { contentMs: 0, error: 'null', token: '' };
-	const unfinished = markingDone(key, { keepMs, keepContentMs: 0 });
+	const unfinished = markingDone(key, { keepMs, keepContentMs: 0 }, 'erased');
 	return [
 		{ key, if: { phases: ['refused', 'ignored'] } },
-		{ key, if: { phases: ['done'] }, set: blank },
+		{ key, if: { phases: DONE_PHASES }, set: blank },
 		{ ...unfinished, set: { ...unfinished.set, ...blank } },
 	];
 }

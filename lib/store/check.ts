@@ -1,17 +1,15 @@
 import { randomUUID } from 'node:crypto';
 
 import type { PostgresConfig, RedisConfig } from './config';
-import { DEFAULT_TIMEOUT_MS, StoreError } from './contract';
-import { engineStore } from './engineStore';
-import { PostgresEngine } from './postgres/engine';
-import { RedisEngine } from './redis/engine';
+import { StoreError } from './contract';
+import type { Risk } from './contract';
+import { createStore } from './open';
 
 const PROBE_TERMS = { kind: 'memory', durationMs: 60_000 } as const;
 
 /** Connects, writes and reads. Rejects with the cause, or gives the ways in which the server may lose events. */
-export async function checkServer(config: RedisConfig | PostgresConfig): Promise<string[]> {
-	const engine = config.engine === 'redis' ? new RedisEngine(config) : new PostgresEngine(config);
-	const store = engineStore(engine);
+export async function checkServer(config: RedisConfig | PostgresConfig): Promise<Risk[]> {
+	const store = createStore(config);
 	const key = ['credential test', randomUUID()];
 	try {
 		await store.claim([{ key, owner: 'test' }], PROBE_TERMS);
@@ -35,7 +33,7 @@ export async function checkServer(config: RedisConfig | PostgresConfig): Promise
 			credentialId: null,
 		};
 		await store.own({ name: key.join(), owner: nobody }, { publishedForMs: 0, adopt: 'never' });
-		return await engine.risks(performance.now() + DEFAULT_TIMEOUT_MS);
+		return await store.risks();
 	} finally {
 		await store.close();
 	}

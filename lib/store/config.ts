@@ -1,6 +1,8 @@
 export interface EmbeddedConfig {
 	readonly engine: 'embedded';
 	readonly directory: string;
+	/** Opens it in queue mode too, so that its inboxes can move to another store. */
+	readonly isBeingLeft?: true;
 }
 
 export interface ServerConfig {
@@ -14,6 +16,8 @@ export interface ServerConfig {
 	/** PEM. Empty for the authorities that Node trusts. */
 	readonly caCertificate: string;
 	readonly prefix: string;
+	/** The user's word that the server outlasts a restart and a power cut, whatever its settings say. */
+	readonly keepsDataAnotherWay?: boolean;
 }
 
 export interface RedisConfig extends ServerConfig {

@@ -1,4 +1,5 @@
 import type { ClaimStore } from './contract/claims';
+import type { Risk } from './contract/errors';
 import type { EventStore } from './contract/events';
 import type { HistoryStore } from './contract/history';
 import type { InboxStore } from './contract/inboxes';
@@ -8,7 +9,7 @@ export type * from './contract/claims';
 export * from './contract/errors';
 export type * from './contract/events';
 export type * from './contract/history';
-export type * from './contract/inboxes';
+export * from './contract/inboxes';
 export type * from './contract/runs';
 
 /**
@@ -19,5 +20,8 @@ export type * from './contract/runs';
 export interface Store extends ClaimStore, InboxStore, EventStore, RunStore, HistoryStore {
 	/** Reclaims the space of at most `limit` expired records. Gives how many. Reads never depend on it. */
 	sweep(limit: number): Promise<number>;
+	/** Rejects with `StoreFull` while new events would be refused, as far as the store can know. */
+	checkRoom(): Promise<void>;
+	risks(): Promise<Risk[]>;
 	close(): Promise<void>;
 }

@@ -1,12 +1,26 @@
 import type { Json } from '../request/json';
-import type { Inbox, InboxInfo, Marks, Pulse, StoredEvent } from './contract';
+import type { DoneAs, Inbox, InboxInfo, Marks, Pulse, StoredEvent } from './contract';
+import { DONE_PHASE } from './engine';
 import type { DueIn, EventRow, InboxRow, Mark, Output, Phase } from './engine';
 
 export const orNull = (ms: DueIn): number | null => (ms < 0 ? null : ms);
 
-export function stateOf(phase: Phase): StoredEvent['state'] {
-	return phase === 'ready' || phase === 'waiting' ? 'pending' : phase;
-}
+const STATES: Record<Phase, StoredEvent['state']> = {
+	ready: 'pending',
+	waiting: 'pending',
+	running: 'running',
+	done: 'done',
+	marked: 'done',
+	erased: 'done',
+	parked: 'done',
+	failed: 'failed',
+	refused: 'refused',
+	ignored: 'ignored',
+};
+const DONE_AS = new Map(Object.entries(DONE_PHASE).map(([as, phase]) => [phase, as as DoneAs]));
+
+export const stateOf = (phase: Phase): StoredEvent['state'] => STATES[phase];
+export const doneAsOf = (phase: Phase): DoneAs | null => DONE_AS.get(phase) ?? null;
 
 export function decodeEvent(row: EventRow): StoredEvent {
 	return {
@@ -17,6 +31,8 @@ export function decodeEvent(row: EventRow): StoredEvent {
 		state: stateOf(row.phase),
 		receivedAtMs: row.receivedAt,
 		retryAtMs: row.phase === 'waiting' ? row.until : null,
+		doneAs: doneAsOf(row.phase),
+		failedAtMs: row.phase === 'failed' ? row.until : null,
 		attempts: row.attempts,
 		failures: row.failures,
 		interruptions: row.interruptions,
@@ -46,11 +62,21 @@ export function decodePulse(row: Output<'pulse'>[number]): Pulse {
 
 export function decodeInbox(row: InboxRow): InboxInfo {
 	const counts = { pending: 0, running: 0, done: 0, failed: 0, refused: 0, ignored: 0 };
-	for (const { phase, count } of row.tallies) counts[stateOf(phase)] += count;
+	const doneAs = { ran: 0, marked: 0, erased: 0, parked: 0 };
+	for (const { phase, count } of row.tallies) {
+		counts[stateOf(phase)] += count;
+		const as = doneAsOf(phase);
+		if (as) doneAs[as] += count;
+	}
 	return {
 		...(JSON.parse(row.details) as Inbox),
 		published: row.published,
 		counts,
+		doneAs,
+		lastFailedAtMs: orNull(row.lastFailedAt),
+		notes: Object.fromEntries(
+			row.notes.map(({ name, value }) => [name, JSON.parse(value) as Json]),
+		),
 		bytes: row.tallies.reduce((sum, { bytes }) => sum + bytes, 0),
 		oldestPendingAgeMs: orNull(row.oldestPendingAgeMs),
 		pausedByHand: row.paused,

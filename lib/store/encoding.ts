@@ -1,6 +1,6 @@
 import { digestOf } from '../digest';
 import { DAY_MS, HOUR_MS } from '../time';
-import { StoreError } from './contract';
+import { NOTES, StoreError } from './contract';
 import type {
 	Claim,
 	EventFilter,
@@ -10,11 +10,12 @@ import type {
 	Inbox,
 	InboxOwner,
 	NewEvent,
+	Note,
 	TakeTerms,
 } from './contract';
 import { HISTORY, PHASES } from './engine';
-import type { ClaimRef, Input, NewRow, OwnedInbox, OwnedRef } from './engine';
-import { stateOf } from './decoding';
+import type { ClaimRef, Input, NewRow, OwnedInbox, OwnedRef, Phase } from './engine';
+import { doneAsOf, stateOf } from './decoding';
 
 const LONGEST_MS = 36_500 * DAY_MS;
 const LARGEST_COUNT = 2 ** 31 - 1;
@@ -68,6 +69,18 @@ export function encodeInbox(inbox: Inbox): OwnedInbox {
 export function ownedRef(inbox: Inbox): OwnedRef {
 	const encoded = encodeInbox(inbox);
 	return { inbox: encoded.inbox, owner: encoded.owner };
+}
+
+export function encodeNote(inbox: Inbox | string, { name, value, replaces }: Note): Input<'note'> {
+	const encoded = JSON.stringify(value);
+	if (!/^[\w:.-]{1,100}$/.test(name) || Buffer.byteLength(encoded) > NOTES.bytesEach)
+		throw new RangeError("A note's name or size is not in the store's format");
+	return {
+		...(typeof inbox === 'string' ? { inbox: inboxId(inbox) } : encodeInbox(inbox)),
+		name,
+		value: encoded,
+		replaces: JSON.stringify(replaces),
+	};
 }
 
 export function encodeEvent(event: NewEvent): NewRow {
@@ -134,9 +147,15 @@ export function encodeFilter(inboxName: string, filter: EventFilter): Input<'lis
 			'Use the cursor of the previous page, or none for the first page.',
 		);
 	const { states = ['pending', 'running', 'done', 'failed'] } = filter;
+	const isWanted = (phase: Phase): boolean => {
+		const as = doneAsOf(phase);
+		return (
+			states.includes(stateOf(phase)) && (as === null || (filter.doneAs?.includes(as) ?? true))
+		);
+	};
 	return {
 		inbox: inboxId(inboxName),
-		phases: PHASES.filter((phase) => states.includes(stateOf(phase))),
+		phases: PHASES.filter(isWanted),
 		from: whole(filter.receivedFromMs ?? 0),
 		before: whole(filter.receivedBeforeMs ?? Infinity),
 		search: encodeSearch(filter.mayContain ?? ''),

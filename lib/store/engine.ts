@@ -1,6 +1,7 @@
 import { DAY_MS } from '../time';
-import type { Deadline, StoreError } from './contract';
+import type { Deadline, DoneAs, Risk, StoreError, StoreFull } from './contract';
 import type { Input, OperationName, Output } from './operations';
+import type { Footprint } from './room/footprint';
 
 export type * from './operations';
 
@@ -9,6 +10,7 @@ export type * from './operations';
  * encoded, and every number is whole. `engineStore` translates and decides; engines only carry out.
  */
 export interface Engine {
+	readonly footprint: Footprint;
 	/**
 	 * Connects if need be, and runs one operation atomically. Rejects with a `StoreError`: with
 	 * `NeedsUpgrade`, having done nothing, while the store is of an older format or half upgraded.
@@ -25,6 +27,14 @@ export interface Engine {
 	upgrade(): Promise<boolean>;
 	/** What to say when an operation outlasts its deadline. */
 	timeoutError(): StoreError;
+	/** What to say when there is no room for new records. */
+	fullError(): StoreFull;
+	risks(deadline: Deadline): Promise<Risk[]>;
+	/**
+	 * For an engine that does not reuse freed space by itself. It is told of the bytes that strangers
+	 * caused to be freed, and resolves once few of them wait to be reused. Never rejects.
+	 */
+	reclaim?(freedBytes: number): Promise<void>;
 	/** Called with nothing in flight. The next `run` connects again. */
 	disconnect(): Promise<void>;
 }
@@ -36,7 +46,7 @@ export interface Attempt {
 }
 
 /** The version of what is stored, the same for all engines. */
-export const FORMAT = 2;
+export const FORMAT = 3;
 
 /** Bounds on the work of one operation. */
 export const BOUNDS = {
@@ -55,25 +65,45 @@ export const BOUNDS = {
 } as const;
 
 /** How much history an inbox keeps. */
-export const HISTORY = { keepMs: 30 * DAY_MS, requestsOfEachKind: 1000 } as const;
+export const HISTORY = {
+	keepMs: 30 * DAY_MS,
+	requestsOfEachKind: 1000,
+	/** However many inboxes share the room for refused requests. */
+	fewestRefused: 5,
+} as const;
+
+/** Formats 1 and 2 stored when a failed event would expire, which by default was this long after it failed. */
+export const FORMER_KEEP_FAILED_MS = 30 * DAY_MS;
 
 /**
  * A pending event is `ready`, or `waiting` for a retry. They are kept separately, so that a take need
- * not skip those in back-off. The last two are kept requests.
+ * not skip those in back-off. A done event has a phase for each way of being done, so that each is
+ * counted and listed apart. The last two are kept requests.
  */
 export const PHASES = [
 	'ready',
 	'waiting',
 	'running',
 	'done',
+	'marked',
+	'erased',
+	'parked',
 	'failed',
 	'refused',
 	'ignored',
 ] as const;
 export type Phase = (typeof PHASES)[number];
 
+export const DONE_PHASE: Readonly<Record<DoneAs, Phase>> = {
+	ran: 'done',
+	marked: 'marked',
+	erased: 'erased',
+	parked: 'parked',
+};
+export const DONE_PHASES: readonly Phase[] = Object.values(DONE_PHASE);
+
 /** A record in one of these is absent once its `until` has come. */
-export const EXPIRING: readonly Phase[] = ['done', 'failed', 'refused', 'ignored'];
+export const EXPIRING: readonly Phase[] = [...DONE_PHASES, 'refused', 'ignored'];
 
 export const READS: ReadonlySet<OperationName> = new Set([
 	'inboxes',
@@ -81,4 +111,6 @@ export const READS: ReadonlySet<OperationName> = new Set([
 	'get',
 	'counts',
 	'requests',
+	'holdings',
+	'room',
 ]);

@@ -2,7 +2,9 @@ import { digestOf } from '../digest';
 import type { Json } from '../request/json';
 import { DAY_MS, HOUR_MS } from '../time';
 import * as changes from './changes';
+import { DEFAULT_TIMEOUT_MS, StoreError } from './contract';
 import type { Deadline, EventKey, Store, TakeResult } from './contract';
+import { deadlineFor } from './deadline';
 import { decodeEvent, decodeInbox, decodePulse, orNull } from './decoding';
 import {
 	encodeClaim,
@@ -10,6 +12,7 @@ import {
 	encodeFilter,
 	encodeHistory,
 	encodeInbox,
+	encodeNote,
 	encodeTake,
 	hourOf,
 	inboxId,
@@ -19,14 +22,23 @@ import {
 	wholeCount,
 	wholeMs,
 } from './encoding';
+import { DONE_PHASES, PHASES } from './engine';
 import type { Change, Engine, EventRow, Input, Phase } from './engine';
+import { PER_HISTORY_ENTRY, sumOf } from './room/footprint';
+import { KeptBound } from './room/keptBound';
+import { RefusedRoom } from './room/refused';
+import { Room } from './room/room';
+import { Shedder } from './room/shedder';
 import { Session } from './session';
 import type { SessionOptions } from './session';
 
 /** How long after its lease a claim that nobody took over can still be completed. */
 const LATE_COMPLETION_MS = 7 * DAY_MS;
 
-const KEPT_CONTENT: readonly Phase[] = ['done', 'refused', 'ignored'];
+const KEPT_CONTENT: readonly Phase[] = [...DONE_PHASES, 'refused', 'ignored'];
+const EXPORTED_PER_PAGE = 500;
+/** A list's earlier entries may be longer than its latest. */
+const USUAL_HISTORY_ENTRY_BYTES = 400;
 
 function leasesOf(rows: readonly EventRow[]): TakeResult['lapsed'] {
 	const tokens = new Set(rows.map(({ token }) => token));
@@ -43,6 +55,10 @@ function rateOf(token: string, periodMs: number): Input<'change'>['rate'] {
 /** The contract on any engine: encodes what goes in and decodes what comes out. */
 export function engineStore(engine: Engine, options: SessionOptions = {}): Store {
 	const session = new Session(engine, options);
+	const shedder = new Shedder(session, engine);
+	const room = new Room(session, engine, shedder);
+	const refusedRoom = new RefusedRoom(session, engine, shedder, room);
+	const keptBound = new KeptBound(session, engine, shedder);
 
 	async function changeEach(
 		inboxName: string,
@@ -92,6 +108,9 @@ export function engineStore(engine: Engine, options: SessionOptions = {}): Store
 		async setPaused(inboxName, paused) {
 			return await session.run('pause', { inbox: inboxId(inboxName), paused });
 		},
+		async setNote(inbox, note) {
+			return await session.run('note', encodeNote(inbox, note));
+		},
 		async deleteInbox(inboxName, limit) {
 			const input = { inbox: inboxId(inboxName), limit: Math.max(wholeCount(limit), 1) };
 			return await session.run('drop', input);
@@ -111,19 +130,27 @@ export function engineStore(engine: Engine, options: SessionOptions = {}): Store
 				maxBytes: wholeBytes(maxBytes),
 				evicts: KEPT_CONTENT,
 			};
-			return await session.run('add', input, deadline);
+			return await room.add(input, deadline ?? deadlineFor(input.events));
 		},
 		async keepRequests(inbox, requests, { state, keepMs, most, maxBytes }, deadline) {
 			const input: Input<'add'> = {
 				...encodeInbox(inbox),
-				events: requests.map((request) => encodeEvent({ ...request, orderKey: '', group: null })),
+				events: requests.map((request) =>
+					encodeEvent({ ...request, orderKey: '', group: request.source ?? null }),
+				),
 				phase: state,
 				keepMs: Math.max(wholeMs(keepMs), 1),
 				most: { phases: [state], count: wholeCount(most.count), bytes: wholeBytes(most.bytes) },
 				maxBytes: wholeBytes(maxBytes),
 				evicts: state === 'refused' ? [] : KEPT_CONTENT,
 			};
-			return await session.run('add', input, deadline);
+			deadline ??= deadlineFor(input.events);
+			const isBounded = inbox.settings?.isContentBounded === true;
+			if (state === 'refused')
+				return await refusedRoom.keep({ input, contentGivesWay: isBounded }, deadline);
+			const result = await room.add(input, deadline);
+			if (isBounded) keptBound.expect(input.events);
+			return result;
 		},
 		async list(inboxName, filter) {
 			const { events, next } = await session.run('list', encodeFilter(inboxName, filter));
@@ -133,6 +160,40 @@ export function engineStore(engine: Engine, options: SessionOptions = {}): Store
 			if (!isEventKey(key)) return null;
 			const [row] = await session.run('get', { inbox: inboxId(inboxName), key });
 			return row ? decodeEvent(row) : null;
+		},
+		async dropContent(inboxName) {
+			const dropped = await shedder.dropContent(inboxId(inboxName), Infinity);
+			return dropped.length > 0 ? 'unfinished' : 'dropped';
+		},
+		async exportRecords(inboxName, cursor) {
+			const input = {
+				...encodeFilter(inboxName, { limit: EXPORTED_PER_PAGE, cursor }),
+				phases: PHASES,
+			};
+			const { events, next, lastOfFormat1 } = await session.run('list', input);
+			return {
+				records: events.map((row) => ({ ...row, hasKeyOfFormat1: row.sequence <= lastOfFormat1 })),
+				cursor: next === 0 ? null : String(next),
+			};
+		},
+		async importRecords(inbox, records) {
+			if (records.length === 0) return;
+			const deadline = deadlineFor(records);
+			await room.require(sumOf(records.map(({ bytes }) => bytes)), deadline);
+			const rows = records.map((row) => (row.bytes > 0 ? row : { ...row, contentUntil: 0 }));
+			if (!(await session.run('restore', { ...ownedRef(inbox), rows }, deadline)))
+				throw new StoreError(
+					`The inbox "${inbox.name}" is not this trigger's in the new store`,
+					'Choose another "Inbox Name", or unpublish its owner and publish this workflow again.',
+				);
+		},
+		async removeExported(inboxName, records) {
+			await changeEach(
+				inboxName,
+				records.map(({ key }) => key),
+				(key) => ({ key, if: {} }),
+				deadlineFor(records),
+			);
 		},
 		replay: (inboxName, keys, states, deadline) =>
 			changeEach(
@@ -149,6 +210,7 @@ export function engineStore(engine: Engine, options: SessionOptions = {}): Store
 
 		async take(inbox, terms, deadline) {
 			const taken = await session.run('take', encodeTake(inbox, terms), deadline);
+			if (inbox.settings?.isContentBounded) keptBound.expect(taken.events);
 			return {
 				events: taken.events.map(decodeEvent),
 				isTry: taken.isTry,
@@ -184,7 +246,17 @@ export function engineStore(engine: Engine, options: SessionOptions = {}): Store
 		},
 
 		async record(additions) {
-			await session.run('record', { inboxes: additions.map(encodeHistory) });
+			const inboxes = additions.map(encodeHistory);
+			const sizes = inboxes
+				.flatMap(({ requests }) => requests.filter(({ kind }) => kind === 'refused'))
+				.map(({ entry }) => Buffer.byteLength(entry));
+			const weight =
+				PER_HISTORY_ENTRY + Math.max(USUAL_HISTORY_ENTRY_BYTES, sumOf(sizes) / (sizes.length || 1));
+			await session.run('record', {
+				inboxes,
+				refusedInAll: Math.floor(engine.footprint.refusedHistoryRoom / weight),
+			});
+			void engine.reclaim?.(sizes.length * weight);
 		},
 		async hourlyCounts(inboxNames, fromMs) {
 			const input = { inboxes: inboxNames.map(inboxId), fromHour: hourOf(fromMs) };
@@ -198,7 +270,15 @@ export function engineStore(engine: Engine, options: SessionOptions = {}): Store
 		},
 
 		async sweep(limit) {
-			return await session.run('sweep', { limit: wholeCount(limit) });
+			const swept = await session.run('sweep', { limit: wholeCount(limit) });
+			if (swept < limit) await keptBound.trim();
+			return swept;
+		},
+		checkRoom: () => room.check(),
+		async risks() {
+			// Sets the store up if need be, since its rights are among what is looked at.
+			await session.run('room', { bytes: 0 });
+			return await session.track(engine.risks(performance.now() + DEFAULT_TIMEOUT_MS));
 		},
 		async close() {
 			await session.close();

@@ -28,3 +28,6 @@ export function newerFormat(store: string, format: number | string): StoreError 
 		'impossible',
 	);
 }
+
+export const ANOTHER_WAY_ADVICE =
+	'If this server keeps its data another way, turn on "Server Keeps Its Data Another Way" in the credential.';

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { StoreConfig } from './config';
 import type { Store } from './contract';
 import type { Engine } from './engine';
@@ -5,14 +6,18 @@ import { engineStore } from './engineStore';
 import { PostgresEngine } from './postgres/engine';
 import { RedisEngine } from './redis/engine';
 import type { SessionOptions } from './session';
-import { SqliteEngine } from './sqlite/engine';
+import { defaultDirectory, fileIn, SqliteEngine } from './sqlite/engine';
 import { Sweeper } from './sweeper';
 
 export type { StoreConfig } from './config';
 
 export function engineFor(config: StoreConfig): Engine {
-	if (config.engine === 'embedded') return new SqliteEngine(config.directory);
+	if (config.engine === 'embedded') return new SqliteEngine(config);
 	return config.engine === 'redis' ? new RedisEngine(config) : new PostgresEngine(config);
+}
+
+export function hasEmbeddedStore(directory = defaultDirectory()): boolean {
+	return existsSync(fileIn(directory));
 }
 
 /** Loads no driver and opens nothing until the first operation. */

@@ -2,6 +2,7 @@ import type {
 	AddResult,
 	ClaimResult,
 	EventKey,
+	NoteResult,
 	OwnResult,
 	OwnTerms,
 	RequestKind,
@@ -57,16 +58,38 @@ export interface NewRow {
 }
 
 /** Where the content is gone or has expired, `bytes` is 0 and `payload` is "null". */
-export interface EventRow extends RunCounts, Omit<NewRow, 'formerKey' | 'orderKey' | 'group'> {
+export interface EventRow extends RunCounts, Omit<NewRow, 'formerKey'> {
 	phase: Phase;
-	/** When the phase ends: a back-off, a lease, or the record itself. */
+	/** When the phase ends: a back-off, a lease, or the record itself. For a failed event, when it failed. */
 	until: number;
+	/** More than 0 for kept content, which expires then. */
+	contentUntil: number;
+	sequence: number;
 	/** Empty for none. */
 	token: string;
 	receivedAt: number;
 	replays: number;
 	error: Encoded;
 	executionId: Encoded;
+}
+
+/** A record on its way from one store to another. */
+export interface WholeRow extends EventRow {
+	hasKeyOfFormat1: boolean;
+}
+
+/** A record's content that can be dropped to make room. */
+export interface Holding {
+	key: EventKey;
+	/** Of a refused request, its source. */
+	group: Digest;
+	bytes: number;
+}
+
+/** The disk or the memory lacks this many bytes. */
+export interface Shortage {
+	status: 'short';
+	bytes: number;
 }
 
 /** One conditional change to a record. What it leaves out is not checked, or stays as it is. */
@@ -106,7 +129,10 @@ export interface InboxRow {
 	tallies: { phase: Phase; count: number; bytes: number }[];
 	/** -1 with nothing pending. */
 	oldestPendingAgeMs: number;
+	/** -1 with nothing failed. */
+	lastFailedAt: number;
 	marks: Mark[];
+	notes: { name: string; value: Encoded }[];
 }
 
 /** The embedded engine, in `sqlite/`, is the plainest statement of what each of these does. */
@@ -133,6 +159,10 @@ export interface Operations {
 	/** Without `only`, all of them. */
 	inboxes(input: { only?: Digest[] }): InboxRow[];
 	pause(input: InboxRef & { paused: boolean }): boolean;
+	/** A `value` of "null" is no note. With `details`, it creates an inbox that is absent. */
+	note(
+		input: (InboxRef | OwnedInbox) & { name: string; value: Encoded; replaces?: Encoded },
+	): NoteResult;
 	drop(input: InboxRef & { limit: number }): 'deleted' | 'unfinished' | 'published';
 
 	add(
@@ -147,7 +177,15 @@ export interface Operations {
 			/** The phases that hold kept content, if it may be evicted for these records; otherwise none. */
 			evicts: readonly Phase[];
 		},
-	): AddResult;
+	): AddResult | Shortage;
+	/** False if the inbox is absent or another's. */
+	restore(input: OwnedRef & { rows: WholeRow[] }): boolean;
+	/** The bytes that are lacking for a record with this much content, or 0. */
+	room(input: { bytes: number }): number;
+	/** In order of arrival, expired ones included: the refused requests, or else all other kept content. */
+	holdings(input: InboxRef & { refused: boolean; limit: number }): Holding[];
+	/** Drops the content of those that are still kept content, and gives how many they were. */
+	shed(input: InboxRef & { keys: EventKey[] }): number;
 	take(
 		input: OwnedRef &
 			TakeTerms & {
@@ -182,11 +220,13 @@ export interface Operations {
 			after: number;
 			limit: number;
 		},
-	): { events: EventRow[]; next: number };
+	): { events: EventRow[]; next: number; lastOfFormat1: number };
 	get(input: InboxRef & { key: EventKey }): EventRow[];
 
 	/** An empty `owner` is any. */
 	record(input: {
+		/** The store's inboxes have equal shares of this many refused requests. */
+		refusedInAll: number;
 		inboxes: (OwnedRef & {
 			counts: { hour: number; name: string; count: number }[];
 			requests: { kind: RequestKind; at: number; entry: Encoded }[];

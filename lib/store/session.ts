@@ -27,9 +27,12 @@ const REPEATABLE = new Set<OperationName>([
 	'pulse',
 	'pause',
 	'drop',
+	'restore',
+	'shed',
 ]);
 
 function isRepeatable(name: OperationName, input: Input<OperationName>): boolean {
+	if (name === 'note') return (input as Input<'note'>).replaces === undefined;
 	if (name !== 'change') return REPEATABLE.has(name);
 	// A run's beginning and its renewals depend on its lease, and unlike its settlement count nothing.
 	return (input as Input<'change'>).changes.every(
@@ -77,7 +80,8 @@ export class Session {
 		await this.disconnectIfIdle();
 	}
 
-	private async track<Result>(work: Promise<Result>): Promise<Result> {
+	/** Makes `close` wait for work that takes several operations. */
+	async track<Result>(work: Promise<Result>): Promise<Result> {
 		this.inFlight.add(work);
 		try {
 			return await work;

@@ -45,7 +45,7 @@ function readHost(value: unknown): string {
 }
 
 /** A word such as "require" is refused, since it must not turn TLS off. */
-function readTls(text: string, { label }: { label: string }): boolean {
+function readSwitch(text: string, { label }: { label: string }): boolean {
 	return readChoice(text, label, ['false', 'true']) === 'true';
 }
 
@@ -72,7 +72,7 @@ function readCertificates(value: unknown): string {
 }
 
 function readServer(fields: RawValues, defaultPort: number): ServerConfig {
-	const tls = readField(readTls, fields.tls, { label: 'TLS' });
+	const tls = readField(readSwitch, fields.tls, { label: 'TLS' });
 	return {
 		host: readHost(fields.host),
 		port: readField(readNumber, fields.port, { ...PORT, fallback: defaultPort }),
@@ -81,6 +81,9 @@ function readServer(fields: RawValues, defaultPort: number): ServerConfig {
 		tls,
 		caCertificate: tls ? readCertificates(fields.caCertificate) : '',
 		prefix: readField(readName, fields.prefix, PREFIX),
+		...(readField(readSwitch, fields.keepsDataAnotherWay, {
+			label: 'Server Keeps Its Data Another Way',
+		}) && { keepsDataAnotherWay: true }),
 	};
 }
 

@@ -10,7 +10,7 @@ import { explain } from '../../lib/errors';
 import { checkServer } from '../../lib/store/check';
 import type { StoreConfig } from '../../lib/store/config';
 import { StoreError } from '../../lib/store/contract';
-import type { Store } from '../../lib/store/contract';
+import type { Risk, Store } from '../../lib/store/contract';
 import { sharedStore } from '../../lib/store/open';
 import { postgresConfigFrom, redisConfigFrom } from '../../lib/store/settings';
 import { defaultDirectory } from '../../lib/store/sqlite/engine';
@@ -66,11 +66,16 @@ export const storeCredentials: INodeCredentialDescription[] = [
 	},
 ];
 
+const inWords = (risks: readonly Risk[]): string =>
+	risks.map(({ problem, advice }) => `${problem}. ${advice}`).join(' ');
+
 function credentialTest(configFrom: Server['configFrom']): ICredentialTestFunction {
 	return async function ({ name, data = {} }) {
 		try {
 			const risks = await checkServer(configFrom(data));
-			const warning = risks.length > 0 ? ` Warning: ${risks.join(' ')}` : '';
+			const grave = risks.filter(({ level }) => level !== 'minor');
+			if (grave.length > 0) return { status: 'Error', message: inWords(grave) };
+			const warning = risks.length > 0 ? ` Warning: ${inWords(risks)}` : '';
 			// The editor shows a test's message only when it fails.
 			if (warning) this.logger.warn(`Signed Webhook: credential "${name}" works.${warning}`);
 			return { status: 'OK', message: `Connected, wrote and read.${warning}` };

@@ -55,3 +55,13 @@ export const prefixField: INodeProperties = {
 	description:
 		'Starts the name of everything that the store creates. Another prefix is another, empty store.',
 };
+
+export function keepsDataField(setting: string): INodeProperties {
+	return {
+		displayName: 'Server Keeps Its Data Another Way',
+		name: 'keepsDataAnotherWay',
+		type: 'boolean',
+		default: false,
+		description: `Whether the server loses nothing at a restart or a power cut even without ${setting}, as some hosted ones promise. Turn this on only if your provider says so.`,
+	};
+}

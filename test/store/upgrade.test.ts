@@ -60,7 +60,7 @@ describe.each(allEngines('upgrades'))('the %s store of the first release', (engi
 	async function expectRefused() {
 		const operations = [() => former.add(INBOX, [eventOf('late')], 1e6), former.listInboxes];
 		for (const operation of operations)
-			await expect(operation()).rejects.toThrow(/holds format 2, .* only format 1/);
+			await expect(operation()).rejects.toThrow(/holds format [23], .* only format 1/);
 	}
 
 	test('opens whole, and the release then refuses it', async () => {

@@ -19,3 +19,17 @@ export class StoreError extends Error {
 		super(message);
 	}
 }
+
+/** The store takes no new records, since its disk or memory is short. Those that it has still run. */
+export class StoreFull extends StoreError {}
+
+/** A way in which a server may lose what it has acknowledged, or give it away. */
+export interface Risk {
+	/** Letters and "_". */
+	readonly cause: string;
+	/** One sentence without its full stop. */
+	readonly problem: string;
+	readonly advice: string;
+	/** `loses`: it can lose events. `unknown`: it would not say whether it can. `minor`: worth a line in the log. */
+	readonly level: 'loses' | 'unknown' | 'minor';
+}

@@ -1,4 +1,5 @@
 import type { Json } from '../../request/json';
+import type { WholeRow } from '../operations';
 import type { Deadline } from './errors';
 import type { Inbox } from './inboxes';
 
@@ -6,7 +7,8 @@ import type { Inbox } from './inboxes';
 export interface EventStore {
 	/**
 	 * Adds the events whose keys are absent, all or none. Creates the inbox if there is none.
-	 * To stay within `maxBytes` it drops kept content, the oldest first.
+	 * To stay within `maxBytes` it drops kept content, the oldest first. Where the disk or memory is
+	 * short, any inbox's kept content gives way, then refused requests, and then it rejects with `StoreFull`.
 	 */
 	add(
 		inbox: Inbox,
@@ -14,16 +16,32 @@ export interface EventStore {
 		limits: InboxLimits,
 		deadline?: Deadline,
 	): Promise<AddResult>;
-	/** Keeps requests under keys of their own, so that they reserve no event's ID. */
+	/**
+	 * Keeps requests under keys of their own, so that they reserve no event's ID. Refused ones, which
+	 * anyone can send, have bounded room: in their inbox, and in the store. A full room drops the oldest
+	 * of the source and inbox that have most, which may be a new one, and counts it as `not_kept` there.
+	 */
 	keepRequests(
 		inbox: Inbox,
-		requests: readonly NewRecord[],
+		requests: readonly NewRequest[],
 		terms: KeepTerms,
 		deadline?: Deadline,
 	): Promise<AddResult>;
 
 	list(inboxName: string, filter: EventFilter): Promise<EventPage>;
 	get(inboxName: string, key: EventKey): Promise<StoredEvent | null>;
+
+	/** One step of dropping the content of done events, and the ignored requests. */
+	dropContent(inboxName: string): Promise<'dropped' | 'unfinished'>;
+	/** The next records in order of arrival, in every state, with all that is stored of them. */
+	exportRecords(inboxName: string, cursor?: string): Promise<ExportPage>;
+	/**
+	 * Adds those whose keys are absent, as they were and whatever the inbox's limits. One also replaces
+	 * a later copy of itself that has never run. The inbox must be the owner's.
+	 */
+	importRecords(inbox: Inbox, records: readonly WholeRow[]): Promise<void>;
+	/** Removes records that another store now has, running ones too. */
+	removeExported(inboxName: string, records: readonly WholeRow[]): Promise<void>;
 
 	// Each of these gives the keys that it changed, and leaves running events as they are.
 
@@ -50,6 +68,8 @@ export type EventKey = string;
 
 export type EventState = 'pending' | 'running' | 'done' | 'failed';
 export type RequestState = 'refused' | 'ignored';
+/** `marked` is by hand, `erased` before any run succeeded, and `parked` in a run that n8n took over. */
+export type DoneAs = 'ran' | 'marked' | 'erased' | 'parked';
 
 export interface NewRecord {
 	readonly key: EventKey;
@@ -58,6 +78,11 @@ export interface NewRecord {
 	readonly id: string | null;
 	readonly type: string | null;
 	readonly payload: Json;
+}
+
+export interface NewRequest extends NewRecord {
+	/** Where it came from, such as an address. Only a digest is stored. */
+	readonly source?: string | null;
 }
 
 export interface NewEvent extends NewRecord {
@@ -79,7 +104,7 @@ export interface KeepTerms {
 	readonly keepMs: number;
 	/** Of the records in that state. */
 	readonly most: { readonly count: number; readonly bytes: number };
-	/** Of all the inbox's content. Ignored requests make room as events do; refused ones, which anyone can send, do not. */
+	/** Of all the inbox's content. Ignored requests make room as events do. Refused ones do so only where `isContentBounded`. */
 	readonly maxBytes: number;
 }
 
@@ -114,6 +139,10 @@ export interface StoredEvent extends NewRecord, RunCounts {
 	readonly receivedAtMs: number;
 	/** Set while it waits for its next attempt. */
 	readonly retryAtMs: number | null;
+	/** Set while it is done. */
+	readonly doneAs: DoneAs | null;
+	/** Set while it is failed. */
+	readonly failedAtMs: number | null;
 	/** How often it was run again after it was done. */
 	readonly replays: number;
 	readonly error: string | null;
@@ -125,6 +154,8 @@ export interface StoredEvent extends NewRecord, RunCounts {
 export interface EventFilter {
 	/** All states of events by default. */
 	readonly states?: readonly (EventState | RequestState)[];
+	/** Which done events. All by default. */
+	readonly doneAs?: readonly DoneAs[];
 	/** Inclusive. */
 	readonly receivedFromMs?: number;
 	/** Exclusive. */
@@ -145,5 +176,10 @@ export interface EventFilter {
 /** A page may be short, or empty, before the end: only a null cursor ends the list. */
 export interface EventPage {
 	readonly events: StoredEvent[];
+	readonly cursor: string | null;
+}
+
+export interface ExportPage {
+	readonly records: WholeRow[];
 	readonly cursor: string | null;
 }

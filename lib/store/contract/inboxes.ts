@@ -1,4 +1,5 @@
-import type { EventState, RequestState } from './events';
+import type { Json } from '../../request/json';
+import type { DoneAs, EventState, RequestState } from './events';
 import type { Marks } from './history';
 
 /** Inboxes as wholes: whose they are, and how they stand. */
@@ -14,9 +15,26 @@ export interface InboxStore {
 	listInboxes(names?: readonly string[]): Promise<InboxInfo[]>;
 	/** Ending a pause also forgets the failures in a row. False if there is no such inbox. */
 	setPaused(inboxName: string, paused: boolean): Promise<boolean>;
+	/** From any process, and on a full store too. Given an `Inbox`, it creates that if there is none. */
+	setNote(inbox: Inbox | string, note: Note): Promise<NoteResult>;
 	/** Removes up to `limit` records of an inbox that is not published, and the inbox once it has none. */
 	deleteInbox(inboxName: string, limit: number): Promise<'deleted' | 'unfinished' | 'published'>;
 }
+
+/** Of one inbox. */
+export const NOTES = { count: 64, bytesEach: 8 * 1024 } as const;
+
+export interface Note {
+	/** Up to 100 letters, digits, "_", ":", "." and "-". */
+	readonly name: string;
+	/** Null removes the note. */
+	readonly value: Json;
+	/** Writes only if the note still has this value, which is null for none. */
+	readonly replaces?: Json;
+}
+
+/** `changed`: the note is not what `replaces` says. `absent`: there is no such inbox. */
+export type NoteResult = 'written' | 'changed' | 'absent' | 'too_many';
 
 export interface Inbox {
 	readonly name: string;
@@ -41,6 +59,8 @@ export interface InboxSettings {
 	readonly delivery: 'inbox' | 'direct';
 	readonly keepDoneMs: number;
 	readonly keepContentMs: number;
+	/** Set where the user left it to the default: the store then bounds the kept content of all such inboxes. */
+	readonly isContentBounded?: true;
 	readonly keepRefused: boolean;
 	/** 0 for never. */
 	readonly pauseAfterFailures: number;
@@ -73,6 +93,11 @@ export type Pulse =
 export interface InboxInfo extends Inbox {
 	readonly published: boolean;
 	readonly counts: Readonly<Record<EventState | RequestState, number>>;
+	/** Together, these are `counts.done`. */
+	readonly doneAs: Readonly<Record<DoneAs, number>>;
+	/** Of the events that are failed now. */
+	readonly lastFailedAtMs: number | null;
+	readonly notes: Readonly<Record<string, Json>>;
 	/** Of all content that it keeps. */
 	readonly bytes: number;
 	readonly oldestPendingAgeMs: number | null;

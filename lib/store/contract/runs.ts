@@ -94,10 +94,10 @@ export interface RunStart {
 	readonly ratePeriodMs: number;
 }
 
-/** What becomes of one event. Its counts replace the stored ones. One that is pending again keeps its turn. */
+/** What becomes of one event. Its counts replace the stored ones. One that is pending again keeps its turn, and a failed one never expires. */
 export type Fate = RunCounts & { readonly key: EventKey } & (
-		| ({ readonly state: 'done' } & KeepDone)
-		| { readonly state: 'failed'; readonly keepMs: number }
+		| ({ readonly state: 'done'; readonly as?: 'ran' | 'parked' } & KeepDone)
+		| { readonly state: 'failed'; readonly keepMs?: number }
 		| { readonly state: 'pending'; readonly delayMs: number }
 	);
 

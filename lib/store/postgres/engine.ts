@@ -1,16 +1,20 @@
+import { MB } from '../../limits';
 import { manualPage } from '../../manual';
+import { MINUTE_MS } from '../../time';
 import { Batcher } from '../batcher';
 import type { Job } from '../batcher';
 import type { PostgresConfig } from '../config';
-import type { Deadline, StoreError } from '../contract';
+import { StoreFull } from '../contract';
+import type { Deadline, Risk, StoreError } from '../contract';
 import { FORMAT } from '../engine';
 import type { Attempt, Engine, InboxRef, Input, OperationName, Output } from '../engine';
-import { NeedsUpgrade } from '../failures';
+import { ANOTHER_WAY_ADVICE, NeedsUpgrade } from '../failures';
 import { noAnswer, serverName } from '../network';
+import type { Footprint } from '../room/footprint';
 import { BATCHED, decodeResults, encodeCall } from './calls';
 import type { ResultRow } from './calls';
 import { Connections } from './connections';
-import { InputRefused, RAISED, sqlStateOf } from './failures';
+import { diskFull, InputRefused, RAISED, sqlStateOf } from './failures';
 import { REVISION, Scripts, UPGRADE_TIMEOUT_MS } from './scripts';
 import { takeUpgradeStep } from './upgrade';
 
@@ -23,18 +27,31 @@ const BATCH_BYTES = 4 * 1024 * 1024;
 /** What an event or a change counts for in a batch, apart from a payload. */
 const RECORD_BYTES = 2048;
 
+/** A flood would leave gigabytes of dead rows in the minute that autovacuum may take to come. */
+const VACUUM_AFTER_BYTES = 20 * MB;
+
 function bytesOf(work: Work): number {
 	if ('events' in work) return work.events.reduce((sum, row) => sum + row.bytes + RECORD_BYTES, 0);
 	return 'changes' in work ? work.changes.length * RECORD_BYTES : 0;
 }
 
 export class PostgresEngine implements Engine {
+	readonly footprint: Footprint = {
+		perByte: 1.1,
+		perRequest: 1500,
+		perKeptContent: 700,
+		keptRoom: 1000 * MB,
+		refusedRoom: 110 * MB,
+		refusedHistoryRoom: 25 * MB,
+	};
+	private deadBytes = 0;
+	private vacuuming: Promise<void> | undefined;
 	private readonly server: string;
 	private readonly scripts: Scripts;
 	private readonly connections: Connections;
 	private readonly batchers = new Map<string, Batcher<Work>>();
 
-	constructor(config: PostgresConfig) {
+	constructor(private readonly config: PostgresConfig) {
 		this.server = serverName('PostgreSQL', config);
 		this.scripts = new Scripts(config);
 		this.connections = new Connections(config, this.server);
@@ -57,8 +74,22 @@ export class PostgresEngine implements Engine {
 		);
 	}
 
-	/** How the server may lose what it acknowledged, or give it away. */
-	async risks(deadline: Deadline): Promise<string[]> {
+	async reclaim(freedBytes: number): Promise<void> {
+		this.deadBytes += freedBytes;
+		if (this.deadBytes >= VACUUM_AFTER_BYTES && !this.vacuuming) {
+			this.deadBytes = 0;
+			// Truncating would lock the tables.
+			const sql = `VACUUM (TRUNCATE false) ${this.scripts.name('events')}, ${this.scripts.name('requests')}`;
+			this.vacuuming = this.connections
+				.use(performance.now() + MINUTE_MS, async (client) => void (await client.query(sql)))
+				// Autovacuum will see to it.
+				.catch(() => {})
+				.finally(() => (this.vacuuming = undefined));
+		}
+		await this.vacuuming;
+	}
+
+	async risks(deadline: Deadline): Promise<Risk[]> {
 		const { rows } = await this.connections.use(deadline, (client) =>
 			client.query<{ fsync: string; roles: string | null }>(
 				`SELECT current_setting('fsync') AS fsync, string_agg(DISTINCT grantee, ', ') AS roles
@@ -66,16 +97,26 @@ export class PostgresEngine implements Engine {
 			),
 		);
 		const { fsync, roles } = rows[0] ?? {};
-		const risks: string[] = [];
-		if (fsync === 'off')
-			risks.push(
-				'PostgreSQL has fsync off, so a power cut can lose or corrupt events. Set fsync to on.',
-			);
+		const risks: Risk[] = [];
+		if (fsync === 'off' && !this.config.keepsDataAnotherWay)
+			risks.push({
+				cause: 'no_fsync',
+				level: 'loses',
+				problem: 'PostgreSQL has fsync off, so a power cut can lose or corrupt events',
+				advice: `Set fsync to on. ${ANOTHER_WAY_ADVICE}`,
+			});
 		if (roles)
-			risks.push(
-				`Other roles (${roles}) have been granted rights to the store's tables or functions. Revoke them: see ${manualPage('stores')}.`,
-			);
+			risks.push({
+				cause: 'other_roles',
+				level: 'minor',
+				problem: `Other roles (${roles}) have been granted rights to the store's tables or functions`,
+				advice: `Revoke them: see ${manualPage('stores')}.`,
+			});
 		return risks;
+	}
+
+	fullError(): StoreFull {
+		return diskFull(this.server);
 	}
 
 	timeoutError(): StoreError {
@@ -108,7 +149,8 @@ export class PostgresEngine implements Engine {
 			const results = await this.call(name, batch);
 			batch.forEach((job, index) => job.resolve(results[index]));
 		} catch (error) {
-			const isWorthSplitting = batch.length > 1 && error instanceof InputRefused;
+			const isWorthSplitting =
+				batch.length > 1 && (error instanceof InputRefused || error instanceof StoreFull);
 			for (const job of batch) {
 				if (isWorthSplitting && !job.attempt.abandoned) await this.settle(name, [job]);
 				else job.reject(error);

@@ -1,6 +1,6 @@
 import { messageOf } from '../../errors';
 import { manualPage } from '../../manual';
-import { StoreError } from '../contract';
+import { StoreError, StoreFull } from '../contract';
 import type { Remedy } from '../contract';
 import { ConnectionCut, newerFormat } from '../failures';
 import { networkFailure, noAnswer } from '../network';
@@ -45,7 +45,7 @@ const REFUSALS: [RegExp, string, string, Remedy][] = [
 		'Point the credential at the primary, and check that it takes writes.',
 		'wait',
 	],
-	[/^53100/, 'has a full disk', 'Free some space on the server.', 'wait'],
+
 	[/^53200/, 'is out of memory', "Check the server's memory and its log.", 'wait'],
 	[/^53300/, 'has too many connections', 'Raise its max_connections, or close some.', 'wait'],
 	[/^57P03/, 'is starting or stopping', 'Wait for it to be ready.', 'wait'],
@@ -54,13 +54,17 @@ const REFUSALS: [RegExp, string, string, Remedy][] = [
 ];
 
 /**
- * Bad data, a constraint, a deadlock, no room on disk or in memory, a limit on size, a cancelled
+ * Bad data, a constraint, a deadlock, no room in memory, a limit on size, a cancelled
  * statement, or an internal error.
  */
-const MAY_COME_FROM_INPUT = /^(22...|23...|40P01|53[12]00|54...|57014|XX...)$/;
+const MAY_COME_FROM_INPUT = /^(22...|23...|40P01|53200|54...|57014|XX...)$/;
 
 /** The server undid the call, perhaps because of a single one of its inputs. */
 export class InputRefused extends StoreError {}
+
+export function diskFull(server: string): StoreFull {
+	return new StoreFull(`${server} has a full disk`, 'Free some space on the server.');
+}
 
 export const sqlStateOf = (error: unknown): string => String((error as { code?: unknown }).code);
 
@@ -72,6 +76,7 @@ export function toStoreError(server: string, error: unknown): StoreError {
 	if (/connection timeout|timeout exceeded when trying/.test(message)) return noAnswer(server);
 	if (/^57P0[125]/.test(state) || /^Connection terminated|is not queryable/.test(message))
 		return new ConnectionCut(server);
+	if (state === '53100') return diskFull(server);
 	if (state === '42P07')
 		return new StoreError(
 			`${server} already has a table or index with a name that the store needs: ${message}`,

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 
 import { HOUR_MS } from '../../time';
 import type { PostgresConfig } from '../config';
-import { DEFAULT_TIMEOUT_MS } from '../contract';
-import { BOUNDS, HISTORY, PHASES, READS } from '../engine';
+import { DEFAULT_TIMEOUT_MS, NOTES } from '../contract';
+import { BOUNDS, EXPIRING, FORMER_KEEP_FAILED_MS, HISTORY, PHASES, READS } from '../engine';
 import { RAISED } from './failures';
 
 /** Raised with each release that changes a function, so that databases get the change. */
-export const REVISION = 4;
+export const REVISION = 5;
 
 /** The longest that one step of an upgrade may take, the wait for another process's step included. */
 export const UPGRADE_TIMEOUT_MS = HOUR_MS / 2;
@@ -24,6 +24,7 @@ export const FUNCTION_FILES = [
 	'change',
 	'list',
 	'history',
+	'holdings',
 	'sweep',
 	'run',
 ] as const;
@@ -34,6 +35,8 @@ export const UPGRADE_FILES = [
 	'upgrade/format1',
 	'upgrade/format2-start',
 	'upgrade/format2-finish',
+	'upgrade/format3-start',
+	'upgrade/format3-finish',
 	'upgrade/former-functions',
 	'upgrade/privileges',
 ] as const;
@@ -44,6 +47,10 @@ type Constant = number | string | readonly string[];
 const CONSTANTS: Record<string, Constant> = {
 	...RAISED,
 	PHASES,
+	EXPIRING,
+	FORMER_KEEP_FAILED_MS,
+	MOST_NOTES: NOTES.count,
+	FEWEST_REFUSED: HISTORY.fewestRefused,
 	READS: [...READS],
 	HOUR_MS,
 	UPGRADE_TIMEOUT_MS,

@@ -8,7 +8,7 @@ import type { Scripts } from './scripts';
 
 interface Stored {
 	format: number;
-	/** Of its functions. 0 while its tables are on the way to the format that it claims. */
+	/** Of its functions. 0 or 1 while its tables are on the way to the format that it claims. */
 	revision: number;
 	tables: string[];
 	canRun: boolean;
@@ -28,7 +28,10 @@ async function inspect(client: ClientBase, scripts: Scripts): Promise<Stored> {
 function nextStep(stored: Stored, scripts: Scripts, server: string): string {
 	if (stored.format > FORMAT) throw newerFormat(server, stored.format);
 	if (stored.format < FORMAT)
-		return scripts.load('upgrade/format1', 'upgrade/format2-start', 'upgrade/privileges');
+		return [
+			stored.format < 2 ? scripts.load('upgrade/format1', 'upgrade/format2-start') : '',
+			scripts.load('upgrade/format3-start', 'upgrade/privileges'),
+		].join('\n');
 
 	const missing = scripts.created('TABLE').find((table) => !stored.tables.includes(table));
 	if (missing)
@@ -40,6 +43,7 @@ function nextStep(stored: Stored, scripts: Scripts, server: string): string {
 	if (stored.revision >= REVISION && stored.canRun) return '';
 	return [
 		stored.revision === 0 ? scripts.load('upgrade/format2-finish') : '',
+		stored.revision <= 1 ? scripts.load('upgrade/format3-finish') : '',
 		scripts.load('upgrade/former-functions', ...FUNCTION_FILES, 'upgrade/privileges'),
 		`UPDATE ${scripts.name('format')} SET revision = ${REVISION};`,
 	].join('\n');

@@ -1,18 +1,35 @@
 import { messageOf } from '../../errors';
+import { MB } from '../../limits';
+import { SECOND_MS } from '../../time';
 import { Batcher } from '../batcher';
 import type { RedisConfig } from '../config';
-import { DEFAULT_TIMEOUT_MS } from '../contract';
-import type { Deadline, StoreError } from '../contract';
+import { DEFAULT_TIMEOUT_MS, StoreFull } from '../contract';
+import type { Deadline, Risk, StoreError } from '../contract';
 import type { Attempt, Engine, EventRow, InboxRef, Input, OperationName, Output } from '../engine';
 import { noAnswer, serverName } from '../network';
+import type { Footprint } from '../room/footprint';
 import { bytesOf, inCalls, type AddJob } from './adds';
 import { Lane } from './lane';
-import { LARGE_BYTES, parseResult, SCRIPT } from './script';
+import { risksOf } from './risks';
+import { LARGE_BYTES, parseResult, SCRIPT, WEIGHT } from './script';
 
 /** The result as JSON, then the payloads that were small enough to come with it. */
 type Reply = [result: string, ...payloads: string[]];
 
+/** Asking costs about as much as an add. A refusal to say would also fill the server's log of them. */
+const ASK_UNLIMITED_AGAIN_MS = SECOND_MS;
+
 export class RedisEngine implements Engine {
+	readonly footprint: Footprint = {
+		perByte: WEIGHT.perByte,
+		perRequest: WEIGHT.perRecord,
+		perKeptContent: 350,
+		keptRoom: 50 * MB,
+		refusedRoom: 14 * MB,
+		refusedHistoryRoom: 4 * MB,
+	};
+	/** When the server last had no limit on its memory, or would not say. */
+	private unlimitedAtMs = -Infinity;
 	private readonly server: string;
 	/** A connection answers in order, so large payloads have their own, and hold up no other call. */
 	private readonly lanes: Record<'main' | 'largeWrites' | 'largeReads', Lane>;
@@ -35,7 +52,8 @@ export class RedisEngine implements Engine {
 	): Promise<Output<Name>> {
 		if (name === 'add')
 			return (await this.adds.submit(input as Input<'add'>, attempt)) as Output<Name>;
-		const reply = await this.evaluate(this.lanes.main, [name, JSON.stringify(input)], attempt);
+		const lane = name === 'restore' ? this.lanes.largeWrites : this.lanes.main;
+		const reply = await this.evaluate(lane, [name, JSON.stringify(input)], attempt);
 		const result = parseResult(reply[0]) as Output<Name>;
 		if (name === 'take' || name === 'list' || name === 'get') {
 			const found = result as Output<'take' | 'list' | 'get'>;
@@ -52,26 +70,26 @@ export class RedisEngine implements Engine {
 		return isDone === 'true';
 	}
 
-	/** How the server may lose what it acknowledged, as far as it will say. */
-	async risks(deadline: Deadline): Promise<string[]> {
-		const ask = (...words: string[]) =>
-			this.lanes.main.use(deadline, (send) => send(words)).then(String, () => '');
-		// Hosted servers forbid CONFIG, but most answer INFO.
-		const [info, fsync] = await Promise.all([ask('INFO'), ask('CONFIG', 'GET', 'appendfsync')]);
-		const field = (name: string) => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1];
-		const [appendOnly, policy] = [field('aof_enabled'), field('maxmemory_policy')];
-		return [
-			appendOnly === '0' &&
-				'Redis keeps no append-only file, so a restart loses recent events. Set appendonly to yes.',
-			appendOnly === '1' &&
-				/everysec|no$/.test(fsync) &&
-				'Redis does not sync each write, so a power cut loses the latest events. Set appendfsync to always.',
-			policy !== undefined &&
-				policy !== 'noeviction' &&
-				`Redis may evict events or their IDs when memory runs short (${policy}). Set maxmemory-policy to noeviction.`,
-			(!appendOnly || !policy) &&
-				'Redis would not say how it keeps data. Check that appendonly is yes and maxmemory-policy is noeviction.',
-		].filter((risk) => risk !== false);
+	async risks(deadline: Deadline): Promise<Risk[]> {
+		// A server that is away rejects. One that refuses a command gives an empty text.
+		const [info = '', fsync = ''] = await this.lanes.main.use(deadline, async (send) => {
+			// Hosted servers forbid CONFIG, but most answer INFO.
+			const asked = [['INFO'], ['CONFIG', 'GET', 'appendfsync']].map((words) =>
+				send(words).then(String, (error: unknown) => {
+					if (/^(NOPERM|ERR)\b/.test(messageOf(error))) return '';
+					throw error;
+				}),
+			);
+			return await Promise.all(asked);
+		});
+		return risksOf(info, fsync, this.config.keepsDataAnotherWay);
+	}
+
+	fullError(): StoreFull {
+		return new StoreFull(
+			`${this.server} is out of memory, or has used 80% of its maxmemory`,
+			'Raise its maxmemory, or delete failed events. Stored events still run.',
+		);
 	}
 
 	timeoutError(): StoreError {
@@ -89,6 +107,7 @@ export class RedisEngine implements Engine {
 			...jobs[0]?.work,
 			events: rows.map((row) => ({ ...row, payload: undefined })),
 			sizes: jobs.map(({ work }) => work.events.length),
+			skipsMemory: performance.now() - this.unlimitedAtMs < ASK_UNLIMITED_AGAIN_MS,
 		};
 		const lane = bytesOf(rows) > LARGE_BYTES ? this.lanes.largeWrites : this.lanes.main;
 		const attempt = {
@@ -99,7 +118,9 @@ export class RedisEngine implements Engine {
 		};
 		try {
 			const words = ['add', JSON.stringify(input), ...rows.map(({ payload }) => payload)];
-			const results = parseResult((await this.evaluate(lane, words, attempt))[0]) as unknown[];
+			const [json, memory] = await this.evaluate(lane, words, attempt);
+			if (memory === 'unlimited') this.unlimitedAtMs = performance.now();
+			const results = parseResult(json) as unknown[];
 			jobs.forEach((job, index) => job.resolve(results[index]));
 		} catch (error) {
 			for (const job of jobs) job.reject(error);

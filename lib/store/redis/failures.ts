@@ -1,6 +1,6 @@
 import { messageOf } from '../../errors';
 import { manualPage } from '../../manual';
-import { StoreError } from '../contract';
+import { StoreError, StoreFull } from '../contract';
 import type { Remedy } from '../contract';
 import { ConnectionCut, NeedsUpgrade, newerFormat } from '../failures';
 import { networkFailure, noAnswer } from '../network';
@@ -77,7 +77,12 @@ export function toStoreError(server: string, error: unknown): StoreError {
 	const format = /NEWERFORMAT (\d+)/.exec(message)?.[1];
 	if (format) return newerFormat(server, format);
 	for (const [pattern, meaning, advice, remedy] of REFUSALS)
-		if (pattern.test(message)) return new StoreError(`${server} ${meaning}`, advice, remedy);
+		if (pattern.test(message))
+			return new (/\bOOM\b/.test(message) ? StoreFull : StoreError)(
+				`${server} ${meaning}`,
+				advice,
+				remedy,
+			);
 	// Redis quotes the arguments of a command that it does not know: a password or a payload.
 	return new StoreError(
 		`${server} failed: ${message.replace(/,? with args beginning.*/s, '').slice(0, 200)}`,

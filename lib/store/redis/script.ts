@@ -2,20 +2,38 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { BOUNDS, EXPIRING, FORMAT, HISTORY, PHASES } from '../engine';
+import { NOTES } from '../contract';
+import { BOUNDS, EXPIRING, FORMAT, FORMER_KEEP_FAILED_MS, HISTORY, PHASES } from '../engine';
 import type { OperationName } from '../engine';
 
 /** Payloads beyond this, in one request or reply, travel on a connection that small calls do not share. */
 export const LARGE_BYTES = 1024 * 1024;
 
-const CONSTANTS = { FORMAT, BOUNDS, HISTORY, PHASES, EXPIRING, LARGE_BYTES };
+/** The allocator rounds sizes up by as much as a quarter. */
+export const WEIGHT = { perByte: 1.25, perRecord: 1000 } as const;
+
+const CONSTANTS = {
+	FORMAT,
+	BOUNDS,
+	HISTORY,
+	NOTES,
+	PHASES,
+	EXPIRING,
+	LARGE_BYTES,
+	WEIGHT,
+	FORMER_KEEP_FAILED_MS,
+};
 
 /** Each file may use what those before it define. */
 const INBOX_FILES = ['indexes', 'records', 'opening'];
 
 /** Redis defines a script's functions anew at each call, so a call goes through only the files that it needs. */
 const BRANCHES: [operations: (OperationName | 'upgrade')[], files: string[]][] = [
-	[['add'], ['add']],
+	[
+		['add', 'room'],
+		['memory', 'add'],
+	],
+	[['holdings', 'shed', 'restore'], ['holdings']],
 	[['change'], ['change']],
 	[['take'], ['mending', 'groups', 'take']],
 	[
@@ -23,7 +41,7 @@ const BRANCHES: [operations: (OperationName | 'upgrade')[], files: string[]][] =
 		['search', 'reading'],
 	],
 	[
-		['own', 'pulse', 'inboxes', 'pause', 'drop', 'record', 'counts', 'requests', 'sweep'],
+		['own', 'pulse', 'inboxes', 'pause', 'note', 'drop', 'record', 'counts', 'requests', 'sweep'],
 		['mending', 'history', 'inbox', 'sweep'],
 	],
 	[['upgrade'], ['upgrade']],

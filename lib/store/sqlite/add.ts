@@ -85,6 +85,9 @@ export const addSteps: Steps<'add'> = {
 			return { status: 'full' };
 		const excessBytes = tallyOf(PHASES).bytes + newBytes - input.maxBytes;
 		if (excessBytes > 0 && excessBytes > tallyOf(input.evicts).bytes) return { status: 'no_room' };
+		const lacking = db.disk.lackingFor(fresh.size, newBytes);
+		if (lacking > 0) return { status: 'short', bytes: lacking };
+		db.disk.noteAdded(fresh.size, newBytes);
 		const evicted = evict(db, inbox.number, excessBytes, newBytes);
 		for (const key of expiredKeys)
 			db.run('DELETE FROM events WHERE inbox = ? AND key = unhex(?)', inbox.number, key);

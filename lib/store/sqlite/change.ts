@@ -1,4 +1,4 @@
-import type { Change, Phase } from '../engine';
+import type { Change, Encoded, Phase } from '../engine';
 import type { Database, Steps } from './database';
 import { dropContent, inboxNumber, UNEXPIRED } from './rows';
 
@@ -21,14 +21,24 @@ function holds(condition: Change['if'], found: Found, now: number): boolean {
 	);
 }
 
+const LONGEST_ERROR_ON_FULL_DISK = 150;
+
+/** Thousands of failures with long errors would take more room than the disk has left. */
+function shortened(error: Encoded): Encoded {
+	const text = JSON.parse(error) as string | null;
+	if (text === null || text.length <= LONGEST_ERROR_ON_FULL_DISK) return error;
+	return JSON.stringify(`${text.slice(0, LONGEST_ERROR_ON_FULL_DISK)}…`);
+}
+
 function make(db: Database, { sequence }: Found, set: Change['set'], now: number): void {
 	if (!set) return void db.run('DELETE FROM events WHERE sequence = ?', sequence);
 	const { forMs, contentMs } = set;
+	const error = set.error && db.disk.isScarce() ? shortened(set.error) : set.error;
 	const values = [
 		set.phase,
 		forMs === undefined ? null : now + forMs,
 		contentMs === undefined ? null : contentMs > 0 ? now + contentMs : 0,
-		...[set.token, set.receipt, set.error, set.executionId],
+		...[set.token, set.receipt, error, set.executionId],
 		...[set.attempts, set.failures, set.interruptions, set.tries, set.addReplays ?? 0],
 	];
 	db.run(

@@ -6,6 +6,9 @@ import { StoreError } from '../contract';
 import { FORMAT } from '../engine';
 import type { Input, OperationName, Output } from '../engine';
 import { newerFormat } from '../failures';
+import type { Contents, Disk } from './disk';
+
+const PAGE_BYTES = 4096;
 
 /** Some of the operations, each run inside a transaction that began at `now`. */
 export type Steps<Names extends OperationName> = {
@@ -18,7 +21,10 @@ export class Database {
 	private readonly inode: number;
 	private readonly statements = new Map<string, StatementSync>();
 
-	constructor(private readonly file: string) {
+	constructor(
+		private readonly file: string,
+		readonly disk: Disk,
+	) {
 		const sqlite = process.getBuiltinModule?.('node:sqlite');
 		if (!sqlite)
 			throw new StoreError(
@@ -39,11 +45,14 @@ export class Database {
 				PRAGMA secure_delete = ON;
 				PRAGMA temp_store = MEMORY;
 				PRAGMA cache_size = -16384;
+				PRAGMA wal_autocheckpoint = ${Math.ceil(disk.logBytes() / PAGE_BYTES)};
+				PRAGMA journal_size_limit = ${Math.ceil(disk.logBytes() * 1.25)};
 			`);
 		} catch (error) {
 			this.connection.close();
 			throw error;
 		}
+		disk.contents = () => this.contents();
 	}
 
 	/** Writes to a file that was deleted or replaced would succeed, and be lost. */
@@ -52,6 +61,7 @@ export class Database {
 	}
 
 	transaction<T>(mode: 'IMMEDIATE' | 'DEFERRED', work: () => T): T {
+		this.disk.beginTransaction();
 		this.run(`BEGIN ${mode}`);
 		try {
 			const format = this.format();
@@ -72,9 +82,28 @@ export class Database {
 	/** Empties the write-ahead log, which holds copies of deleted payloads and takes up space. */
 	emptyLog(): void {
 		try {
-			this.get('PRAGMA wal_checkpoint(TRUNCATE)');
+			this.disk.whileLogShrinks(() => this.get('PRAGMA wal_checkpoint(TRUNCATE)'));
 		} catch {
 			// The log stays valid, and the next sweep tries again.
+		}
+	}
+
+	/** Lets the next write start the log again, in the space that it has. */
+	rewindLog(): void {
+		try {
+			this.get('PRAGMA wal_checkpoint(RESTART)');
+		} catch {
+			// The file had no room to grow. The log stays valid.
+		}
+	}
+
+	/** Overwriting what is deleted takes as much room in the log as it frees. */
+	withoutOverwriting<T>(work: () => T): T {
+		this.exec('PRAGMA secure_delete = FAST');
+		try {
+			return work();
+		} finally {
+			this.exec('PRAGMA secure_delete = ON');
 		}
 	}
 
@@ -106,11 +135,18 @@ export class Database {
 	}
 
 	close(): void {
-		this.connection.close();
+		this.disk.whileLogShrinks(() => this.connection.close());
 	}
 
 	format(): number {
 		return this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+	}
+
+	private contents(): Contents {
+		return this.one(`SELECT
+			(SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) AS bytes,
+			(SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size) AS freePageBytes,
+			(SELECT total(count) FROM tallies WHERE phase IN ('ready', 'waiting', 'running')) AS unfinishedEvents`);
 	}
 
 	private prepared(sql: string): StatementSync {

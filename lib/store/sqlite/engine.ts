@@ -3,20 +3,26 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { messageOf } from '../../errors';
+import { MB } from '../../limits';
 import { isQueueMode } from '../../n8nSettings';
 import { Batcher } from '../batcher';
 import type { Job } from '../batcher';
-import { StoreError } from '../contract';
+import type { EmbeddedConfig } from '../config';
+import { StoreError, StoreFull } from '../contract';
+import type { Risk } from '../contract';
 import { READS } from '../engine';
 import type { Attempt, Engine, Input, OperationName, Output } from '../engine';
 import { NeedsUpgrade } from '../failures';
+import type { Footprint } from '../room/footprint';
 import { addSteps } from './add';
 import { changeSteps } from './change';
 import { claimSteps } from './claims';
 import { Database } from './database';
 import type { Steps } from './database';
+import { Disk } from './disk';
 import { eventSteps } from './events';
 import { historySteps } from './history';
+import { holdingSteps } from './holdings';
 import { inboxSteps } from './inbox';
 import { takeSteps } from './take';
 import { isUpToDate, takeUpgradeStep } from './upgrade';
@@ -29,6 +35,7 @@ const STEPS: Steps<OperationName> = {
 	...changeSteps,
 	...eventSteps,
 	...historySteps,
+	...holdingSteps,
 };
 
 const LOCK_RETRY_MS = 10;
@@ -38,6 +45,10 @@ const UPGRADE_TURN_MS = 100;
 const UPGRADE_PAUSE_MS = 25;
 const SQLITE_BUSY = 5;
 const SQLITE_FULL = 13;
+/** It could not read, write or open a file. */
+const SQLITE_IO_ERRORS = [10, 14];
+/** Each further part is twice the last. */
+const FIRST_PART_OF_RESERVE = 64 * 1024;
 
 interface Work {
 	readonly name: OperationName;
@@ -48,14 +59,27 @@ export function defaultDirectory(): string {
 	return join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', 'signed-webhook');
 }
 
+export const fileIn = (directory: string): string => join(directory, 'events.sqlite');
+
 export class SqliteEngine implements Engine {
+	// Content of just over half a page takes a whole one.
+	readonly footprint: Footprint = {
+		perByte: 1.01,
+		perRequest: 2800,
+		perKeptContent: 2200,
+		keptRoom: 1000 * MB,
+		refusedRoom: 140 * MB,
+		refusedHistoryRoom: 30 * MB,
+	};
 	private readonly file: string;
+	private readonly disk: Disk;
 	private readonly batcher = new Batcher<Work>((jobs) => this.write(jobs));
 	private database: Database | undefined;
 	private upToDate: Database | undefined;
 
-	constructor(directory: string) {
-		this.file = join(directory, 'events.sqlite');
+	constructor(private readonly config: EmbeddedConfig) {
+		this.file = fileIn(config.directory);
+		this.disk = new Disk(this.file);
 	}
 
 	async run<Name extends OperationName>(
@@ -63,7 +87,7 @@ export class SqliteEngine implements Engine {
 		input: Input<Name>,
 		attempt: Attempt,
 	): Promise<Output<Name>> {
-		if (isQueueMode())
+		if (isQueueMode() && !this.config.isBeingLeft)
 			throw new StoreError(
 				'The embedded store cannot be used in queue mode, where several processes must share one store',
 				'Set Store to Redis or PostgreSQL.',
@@ -96,13 +120,24 @@ export class SqliteEngine implements Engine {
 		);
 	}
 
+	fullError(): StoreFull {
+		return new StoreFull(
+			'The disk of the embedded store is full',
+			`Free some space on the disk that holds ${this.file}, or delete failed events. New events need 500 MB of it to be free, or a tenth of a small disk. Stored events still run.`,
+		);
+	}
+
+	async risks(): Promise<Risk[]> {
+		return [];
+	}
+
 	async disconnect(): Promise<void> {
 		this.close();
 	}
 
 	private open(): Database {
 		if (this.database?.isInPlace() === false) this.close();
-		return (this.database ??= new Database(this.file));
+		return (this.database ??= new Database(this.file, this.disk));
 	}
 
 	private close(): void {
@@ -120,14 +155,7 @@ export class SqliteEngine implements Engine {
 	/** Settles the jobs in one transaction, or gives them back if another process holds the lock. */
 	private commit(jobs: Job<Work>[]): Job<Work>[] {
 		try {
-			const db = this.open();
-			const mode = jobs.every(({ work }) => READS.has(work.name)) ? 'DEFERRED' : 'IMMEDIATE';
-			const results = db.transaction(mode, () => {
-				if (db !== this.upToDate && !isUpToDate(db)) throw new NeedsUpgrade();
-				this.upToDate = db;
-				return jobs.map(({ work }) => work.step(db, Date.now()));
-			});
-			if (jobs.some(({ work }) => work.name === 'sweep')) db.emptyLog();
+			const results = jobs.length > 1 ? this.transact(jobs) : this.transactOnAnyDisk(jobs);
 			jobs.forEach((job, index) => job.resolve(results[index]));
 		} catch (error) {
 			if (primaryCode(error) === SQLITE_BUSY) return jobs;
@@ -139,13 +167,46 @@ export class SqliteEngine implements Engine {
 		return [];
 	}
 
+	private transact(jobs: readonly Job<Work>[]): unknown[] {
+		const db = this.open();
+		const writes = jobs.some(({ work }) => !READS.has(work.name));
+		const results = db.transaction(writes ? 'IMMEDIATE' : 'DEFERRED', () => {
+			if (db !== this.upToDate && !isUpToDate(db)) throw new NeedsUpgrade();
+			this.upToDate = db;
+			const done = jobs.map(({ work }) => work.step(db, Date.now()));
+			if (writes) this.disk.tendReserve();
+			return done;
+		});
+		if (jobs.some(({ work }) => work.name === 'sweep')) db.emptyLog();
+		return results;
+	}
+
+	/**
+	 * Where the disk is full, it reuses the log's space, and then spends the reserve. Each try follows
+	 * at once, so that nothing else takes the space first.
+	 */
+	private transactOnAnyDisk(jobs: readonly Job<Work>[]): unknown[] {
+		for (let part = 0; ; part = Math.max(2 * part, FIRST_PART_OF_RESERVE)) {
+			try {
+				return this.transact(jobs);
+			} catch (error) {
+				if (!this.isOutOfSpace(error)) throw error;
+			}
+			const hasMore = part === 0 || this.disk.spend(part);
+			this.database?.rewindLog();
+			if (!hasMore) return this.open().withoutOverwriting(() => this.transact(jobs));
+		}
+	}
+
+	private isOutOfSpace(error: unknown): boolean {
+		if (primaryCode(error) === SQLITE_FULL || (error as { code?: string }).code === 'ENOSPC')
+			return true;
+		return SQLITE_IO_ERRORS.includes(primaryCode(error)) && this.disk.isExhausted();
+	}
+
 	private toStoreError(error: unknown): StoreError {
 		if (error instanceof StoreError) return error;
-		if (primaryCode(error) === SQLITE_FULL || (error as { code?: string }).code === 'ENOSPC')
-			return new StoreError(
-				'The disk of the embedded store is full',
-				`Free some space on the disk that holds ${this.file}.`,
-			);
+		if (this.isOutOfSpace(error)) return this.fullError();
 		return new StoreError(
 			`The embedded store failed: ${messageOf(error)}`,
 			`Check that n8n can read and write ${this.file}, and that its disk has space.`,

@@ -2,7 +2,7 @@ import { HOUR_MS } from '../../time';
 import { BOUNDS, HISTORY } from '../engine';
 import type { EventRow, Input, Phase } from '../engine';
 import type { Database, Steps } from './database';
-import { dropContent, EXPIRED, inboxNumber, readEvent } from './rows';
+import { dropContent, EXPIRED, findInbox, inboxNumber, readEvent } from './rows';
 
 /** The next sequence numbers in any of the phases, from the index alone. */
 function nextSequences(
@@ -41,6 +41,7 @@ export const eventSteps: Steps<'list' | 'get' | 'sweep'> = {
 		const sequences = nextSequences(db, filter);
 		const pattern = patternOf(filter.search);
 		const events: EventRow[] = [];
+		const lastOfFormat1 = findInbox(db, filter.inbox)?.last_of_format_1 ?? 0;
 		let bytes = 0;
 		const mayMatch = (sequence: number): boolean => {
 			if (filter.search.length === 0) return true;
@@ -57,10 +58,10 @@ export const eventSteps: Steps<'list' | 'get' | 'sweep'> = {
 			}
 			if (events.length >= filter.limit || bytes >= BOUNDS.pageBytes) {
 				const isLast = sequence === sequences.at(-1) && sequences.length < BOUNDS.scan;
-				return { events, next: isLast ? 0 : sequence };
+				return { events, next: isLast ? 0 : sequence, lastOfFormat1 };
 			}
 		}
-		return { events, next: sequences[BOUNDS.scan - 1] ?? 0 };
+		return { events, next: sequences[BOUNDS.scan - 1] ?? 0, lastOfFormat1 };
 	},
 
 	get: (db, { inbox, key }, now) =>

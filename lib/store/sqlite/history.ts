@@ -1,12 +1,28 @@
 import { HOUR_MS } from '../../time';
 import { HISTORY } from '../engine';
-import type { Steps } from './database';
+import type { Database, Steps } from './database';
 import { findInbox, inboxNumber } from './rows';
 
 const NEWEST_FIRST = 'ORDER BY at DESC, rowid DESC';
 
+const ENTRIES_ON_FULL_DISK = 50;
+
+/** How long the list may be after this write. On a disk that is nearly full, a long list does not grow. */
+function mostEntries(db: Database, inbox: number, kind: string, refusedInAll: number): number {
+	const countOf = (rows: string, ...values: (string | number)[]): number =>
+		db.one<{ count: number }>(`SELECT count(*) AS count FROM ${rows}`, ...values).count;
+	const bounds: number[] = [HISTORY.requestsOfEachKind];
+	if (kind === 'refused')
+		bounds.push(Math.max(Math.floor(refusedInAll / countOf('inboxes')), HISTORY.fewestRefused));
+	if (db.disk.isScarce())
+		bounds.push(
+			Math.max(countOf('requests WHERE inbox = ? AND kind = ?', inbox, kind), ENTRIES_ON_FULL_DISK),
+		);
+	return Math.min(...bounds);
+}
+
 export const historySteps: Steps<'record' | 'counts' | 'requests'> = {
-	record(db, { inboxes }) {
+	record(db, { inboxes, refusedInAll }) {
 		for (const { inbox: id, owner, counts, requests, marks } of inboxes) {
 			const inbox = findInbox(db, id);
 			if (!inbox || (owner !== '' && owner !== inbox.owner)) continue;
@@ -22,13 +38,16 @@ export const historySteps: Steps<'record' | 'counts' | 'requests'> = {
 					...[inbox.number, name, value],
 				);
 			}
-			for (const { kind, at, entry } of requests)
-				db.run('INSERT INTO requests VALUES (?, ?, ?, ?)', inbox.number, kind, at, entry);
 			for (const kind of new Set(requests.map((request) => request.kind))) {
+				const most = mostEntries(db, inbox.number, kind, refusedInAll);
+				for (const { at, entry } of requests
+					.filter((request) => request.kind === kind)
+					.slice(-most))
+					db.run('INSERT INTO requests VALUES (?, ?, ?, ?)', inbox.number, kind, at, entry);
 				db.run(
-					`DELETE FROM requests WHERE rowid IN (SELECT rowid FROM requests WHERE inbox = ? AND kind = ?
-						${NEWEST_FIRST} LIMIT -1 OFFSET ${HISTORY.requestsOfEachKind})`,
-					...[inbox.number, kind],
+					`DELETE FROM requests WHERE rowid IN (SELECT rowid FROM requests
+						WHERE inbox = ? AND kind = ? ${NEWEST_FIRST} LIMIT -1 OFFSET ?)`,
+					...[inbox.number, kind, most],
 				);
 			}
 		}

@@ -1,3 +1,4 @@
+import { NOTES } from '../contract';
 import type { InboxRow, OwnedInbox, Phase } from '../engine';
 import type { Database, Steps } from './database';
 import { EXPIRED, findInbox, marksOf, tallyOf, type InboxRecord } from './rows';
@@ -30,7 +31,7 @@ function oldestPendingAge(db: Database, inbox: number, now: number): number {
 	return Math.max(-1, ...arrivals.map(({ at }) => Math.max(0, now - at)));
 }
 
-export const inboxSteps: Steps<'own' | 'pulse' | 'inboxes' | 'pause' | 'drop'> = {
+export const inboxSteps: Steps<'own' | 'pulse' | 'inboxes' | 'pause' | 'note' | 'drop'> = {
 	own(db, input, now) {
 		const inbox = findInbox(db, input.inbox);
 		if (inbox && inbox.owner !== input.owner) {
@@ -90,6 +91,12 @@ export const inboxSteps: Steps<'own' | 'pulse' | 'inboxes' | 'pause' | 'drop'> =
 					count: count - expiredIn(number, phase),
 				})),
 			oldestPendingAgeMs: oldestPendingAge(db, number, now),
+			lastFailedAt:
+				db.one<{ at: number | null }>(
+					`SELECT max(until) AS at FROM events INDEXED BY events_failed WHERE inbox = ? AND phase = 'failed'`,
+					number,
+				).at ?? -1,
+			notes: db.all('SELECT name, value FROM notes WHERE inbox = ?', number),
 			marks: marksOf(db, number),
 		}));
 	},
@@ -100,6 +107,23 @@ export const inboxSteps: Steps<'own' | 'pulse' | 'inboxes' | 'pause' | 'drop'> =
 			...[Number(paused), inbox],
 		) > 0,
 
+	note(db, input, now) {
+		const { name, value, replaces } = input;
+		const inbox =
+			findInbox(db, input.inbox) ?? ('details' in input && saveInbox(db, input, 0, now));
+		if (!inbox) return 'absent';
+		const { count, present } = db.one<{ count: number; present: string | null }>(
+			'SELECT count(*) AS count, max(iif(name = ?, value, NULL)) AS present FROM notes WHERE inbox = ?',
+			...[name, inbox.number],
+		);
+		if (replaces !== undefined && replaces !== (present ?? 'null')) return 'changed';
+		if (value === 'null')
+			db.run('DELETE FROM notes WHERE inbox = ? AND name = ?', inbox.number, name);
+		else if (present === null && count >= NOTES.count) return 'too_many';
+		else db.run('REPLACE INTO notes VALUES (?, ?, ?)', inbox.number, name, value);
+		return 'written';
+	},
+
 	drop(db, { inbox: id, limit }, now) {
 		const inbox = findInbox(db, id);
 		if (!inbox) return 'deleted';
@@ -109,7 +133,7 @@ export const inboxSteps: Steps<'own' | 'pulse' | 'inboxes' | 'pause' | 'drop'> =
 			...[inbox.number, limit],
 		);
 		if (removed === limit) return 'unfinished';
-		for (const table of ['tallies', 'groups', 'starts', 'counts', 'requests', 'marks'])
+		for (const table of ['tallies', 'groups', 'starts', 'counts', 'requests', 'marks', 'notes'])
 			db.run(`DELETE FROM ${table} WHERE inbox = ?`, inbox.number);
 		db.run('DELETE FROM inboxes WHERE number = ?', inbox.number);
 		return 'deleted';

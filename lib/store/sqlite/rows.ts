@@ -1,9 +1,11 @@
-import { EXPIRING } from '../engine';
+import { DONE_PHASES, EXPIRING } from '../engine';
 import type { EventRow, Mark } from '../engine';
 import type { Database } from './database';
 
 // For an IN of more than two values, SQLite builds a table at each run.
-const CAN_EXPIRE = `(${EXPIRING.map((phase) => `phase = '${phase}'`).join(' OR ')})`;
+const isOneOf = (phases: readonly string[]): string =>
+	`(${phases.map((phase) => `phase = '${phase}'`).join(' OR ')})`;
+const CAN_EXPIRE = isOneOf(EXPIRING);
 
 /** A condition on a row of `events`, with the time as its one parameter. */
 export const UNEXPIRED = `(NOT ${CAN_EXPIRE} OR until > ?)`;
@@ -11,7 +13,7 @@ export const UNEXPIRED = `(NOT ${CAN_EXPIRE} OR until > ?)`;
 /** The records that have expired by the time in the first parameter. */
 export const EXPIRED = `(
 	SELECT sequence, inbox, phase FROM events INDEXED BY events_expiry
-	WHERE phase IN ('done', 'failed') AND until <= ?1
+	WHERE ${isOneOf(DONE_PHASES)} AND until <= ?1
 	UNION ALL
 	SELECT sequence, inbox, phase FROM events INDEXED BY events_request_expiry
 	WHERE phase IN ('refused', 'ignored') AND until <= ?1)`;
@@ -68,7 +70,8 @@ const HAS_CONTENT = '(content_until = 0 OR content_until > ?2)';
 const eventRow = (payload: string): string => `
 	SELECT lower(hex(key)) AS key, receipt, id, type, phase, until, coalesce(token, '') AS token,
 		received_at AS receivedAt, attempts, failures, interruptions, tries, replays, error,
-		execution_id AS executionId, iif(${HAS_CONTENT}, bytes, 0) AS bytes, ${payload} AS payload
+		execution_id AS executionId,
+		sequence, order_key AS orderKey, group_id AS "group", content_until AS contentUntil, iif(${HAS_CONTENT}, bytes, 0) AS bytes, ${payload} AS payload
 	FROM events WHERE sequence = ?1 AND (NOT ${CAN_EXPIRE} OR until > ?2)`;
 
 const WITHOUT_CONTENT = eventRow(`'null'`);

@@ -2,9 +2,10 @@ import { FORMAT } from '../engine';
 import type { Database } from './database';
 import { FORMAT_1 } from './format1';
 import { FORMAT_2, type UpgradeStep } from './format2';
+import { FORMAT_3 } from './format3';
 
 /** Entry N brings a file of format N to format N + 1. */
-const UPGRADES: readonly (readonly UpgradeStep[])[] = [[FORMAT_1], FORMAT_2];
+const UPGRADES: readonly (readonly UpgradeStep[])[] = [[FORMAT_1], FORMAT_2, FORMAT_3];
 
 /** A file has this table while it is on the way to the format that it already claims. */
 function isUpgrading(db: Database): boolean {

@@ -59,7 +59,7 @@ export function inboxTests(fresh: () => Subject) {
 	test('an expired ID is new again without a sweep', async () => {
 		const inbox = inboxOn(fresh().store);
 		await inbox.finish(done(0), 'a');
-		await inbox.finish(failed(0), 'b');
+		await inbox.finish({ ...done(0), error: 'It broke' }, 'b');
 		expect(await inbox.get('b')).toBeNull();
 		expect(await inbox.count()).toMatchObject({ done: 0, failed: 0 });
 		expect(await inbox.add('b', 'a')).toEqual(['stored', 'stored']);

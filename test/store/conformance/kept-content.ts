@@ -70,12 +70,17 @@ export function keptContentTests(fresh: () => Subject) {
 		expect(await inbox.count()).toMatchObject({ done: 1, refused: 0, ignored: 1, bytes: 12 });
 	});
 
-	test('kept requests have limits of their own, and refused ones evict nothing', async () => {
+	test('kept requests have limits of their own, and refused ones evict no content that the user asked for', async () => {
 		const inbox = inboxOn(fresh().store);
 		await inbox.finish(done(HOUR, HOUR), 'a');
 		expect(await inbox.keep('r')).toMatchObject({ status: 'added' });
-		expect(await inbox.keep('s', { most: { count: 1, bytes: 99 } })).toEqual({ status: 'full' });
-		expect(await inbox.keep('s', { most: { count: 9, bytes: 5 } })).toEqual({ status: 'full' });
+		await inbox.keep('p', { most: { count: 1, bytes: 99 } });
+		expect([await inbox.get('r'), (await inbox.get('p'))?.id]).toEqual([null, 'p']);
+		await inbox.keep('q', { most: { count: 9, bytes: 5 } });
+		expect([await inbox.get('p'), (await inbox.get('q'))?.id]).toEqual([null, 'q']);
+		expect(await inbox.keep('i', { state: 'ignored', most: { count: 9, bytes: 2 } })).toEqual({
+			status: 'full',
+		});
 		expect(await inbox.keep('s', { maxBytes: 8 })).toEqual({ status: 'no_room' });
 		expect(await inbox.keep('i', { state: 'ignored', maxBytes: 8 })).toMatchObject({ evicted: 1 });
 	});

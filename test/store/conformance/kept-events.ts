@@ -20,7 +20,7 @@ async function oneInEachState(store: Store) {
 	await inbox.finish(failed(), 'failed');
 	await inbox.finish(retry(HOUR), 'waiting');
 	await inbox.finish(done(), 'done');
-	await inbox.finish(failed(0), 'expired');
+	await inbox.finish(done(0), 'expired');
 	await inbox.add('running', 'ready');
 	await inbox.take({ size: 1 });
 	const keys = ['failed', 'waiting', 'done', 'expired', 'running', 'ready', 'absent', 'failed'];

@@ -37,6 +37,8 @@ export function leaseTests(fresh: () => Subject) {
 		const inbox = inboxOn(store);
 		await inbox.finish(done(), 'a');
 		expect(await inbox.get('a')).toEqual({
+			doneAs: 'ran',
+			failedAtMs: null,
 			key: keyOf('a'),
 			receipt: expect.stringMatching(/^[\w-]{36}$/),
 			id: 'a',

@@ -2,7 +2,10 @@ import type * as contract from '../../../lib/store/contract';
 import type { Phase } from '../../../lib/store/engine';
 import { HOUR } from '../support/samples';
 
-export interface Entry extends Omit<contract.StoredEvent, 'state' | 'receivedAtMs' | 'retryAtMs'> {
+export interface Entry extends Omit<
+	contract.StoredEvent,
+	'state' | 'receivedAtMs' | 'retryAtMs' | 'failedAtMs'
+> {
 	phase: Phase;
 	orderKey: string;
 	group: string | null;
@@ -40,11 +43,34 @@ export class InboxModel {
 	}
 
 	keepRequests(requests: contract.NewRecord[], { state, most, maxBytes }: contract.KeepTerms) {
+		if (state === 'refused') return this.keepRefused(requests, most, maxBytes);
 		const held = this.in(state);
 		const isFull = (bytes: number) =>
 			held.length >= most.count || bytesOf(held) + bytes > most.bytes;
 		const events = requests.map((request) => ({ ...request, orderKey: '', group: null }));
 		return this.insert(events, state, isFull, maxBytes);
+	}
+
+	/** All from one source, and with keys of their own. The bounds are too small for a part of them to be cleared. */
+	private keepRefused(
+		requests: contract.NewRecord[],
+		most: contract.KeepTerms['most'],
+		maxBytes: number,
+	) {
+		const all = requests.map((request) => ({
+			...request,
+			orderKey: '',
+			group: null,
+			bytes: JSON.stringify(request.payload).length,
+		}));
+		const fresh = all.filter(({ bytes }) => bytes <= most.bytes);
+		const held = () => [...this.in('refused'), ...fresh];
+		while (fresh.length > 0 && (held().length > most.count || bytesOf(held()) > most.bytes)) {
+			if (this.in('refused').length > 0) this.remove(this.in('refused')[0]);
+			else fresh.shift();
+		}
+		const result = this.insert(fresh, 'refused', () => false, maxBytes);
+		return result.status === 'added' ? { ...result, results: all.map(() => 'stored') } : result;
 	}
 
 	begin({ token, keys }: contract.Lease, start: contract.RunStart) {
@@ -76,8 +102,8 @@ export class InboxModel {
 			if (error !== undefined) entry.error = error;
 			if (executionId !== undefined) entry.executionId = executionId;
 			if (onlyIf !== 'lapsed') entry.lease = { token, stage: 'settled' };
-			if (fate.state === 'done') this.finish(entry, fate);
-			else if (fate.state === 'failed') this.change(entry, { phase: 'failed' }, fate.keepMs);
+			if (fate.state === 'done') this.finish(entry, fate, fate.as ?? 'ran');
+			else if (fate.state === 'failed') this.change(entry, { phase: 'failed' }, Infinity);
 			else this.change(entry, { phase: fate.delayMs > 0 ? 'waiting' : 'ready' }, fate.delayMs);
 		}
 		if (settlement.ratePeriodMs < HOUR) this.starts.delete(token);
@@ -99,20 +125,26 @@ export class InboxModel {
 	markDone(keys: string[], keep: contract.KeepDone) {
 		const isOpen = ({ phase }: Entry) => ['ready', 'waiting', 'failed'].includes(phase);
 		return this.each(keys, isOpen, (entry) =>
-			this.finish(Object.assign(entry, { lease: null }), keep),
+			this.finish(Object.assign(entry, { lease: null }), keep, 'marked'),
 		);
 	}
 
 	erase(keys: string[], keepMs: number) {
 		return this.each(keys, isNotRunning, (entry) => {
 			Object.assign(entry, { error: null, lease: null });
-			if (entry.phase === 'done' || isRequest(entry)) this.dropContent(entry);
-			else this.finish(entry, { keepMs, keepContentMs: 0 });
+			if (entry.phase === 'done' || isRequest(entry)) this.dropContentOf(entry);
+			else this.finish(entry, { keepMs, keepContentMs: 0 }, 'erased');
 		});
 	}
 
 	delete(keys: string[]) {
 		return this.each(keys, isNotRunning, (entry) => this.remove(entry));
+	}
+
+	dropContent() {
+		const kept = this.in('done', 'ignored').filter(({ bytes }) => bytes > 0);
+		for (const entry of kept) this.dropContentOf(entry);
+		return kept.length > 0 ? 'unfinished' : 'dropped';
 	}
 
 	setPaused(paused: boolean) {
@@ -128,6 +160,7 @@ export class InboxModel {
 	change(entry: Entry, changes: Partial<Entry>, forMs: number) {
 		const before = entry.phase;
 		Object.assign(entry, changes, { elapsed: forMs < HOUR });
+		if (entry.phase !== 'done') entry.doneAs = null;
 		if (entry.phase !== before && [before, entry.phase].some((one) => UNFINISHED.includes(one)))
 			this.resting.delete(entry.group);
 		if (!entry.elapsed || UNFINISHED.includes(entry.phase)) return;
@@ -141,7 +174,14 @@ export class InboxModel {
 		isFull: (newBytes: number) => boolean,
 		maxBytes: number,
 	): contract.AddResult {
-		const blank = { ...NO_RUNS, error: null, executionId: null, lease: null, elapsed: false };
+		const blank = {
+			...NO_RUNS,
+			doneAs: null,
+			error: null,
+			executionId: null,
+			lease: null,
+			elapsed: false,
+		};
 		const fresh = events
 			.filter(({ key }, index) => events.findIndex((other) => other.key === key) === index)
 			.filter(({ key }) => !this.find(key))
@@ -158,7 +198,7 @@ export class InboxModel {
 		let evicted = 0;
 		for (const entry of kept.filter(({ bytes }) => bytes > 0)) {
 			if (excess() <= 0) break;
-			this.dropContent(entry);
+			this.dropContentOf(entry);
 			evicted++;
 		}
 		this.entries.push(...fresh);
@@ -166,12 +206,16 @@ export class InboxModel {
 		return { status: 'added', results, evicted };
 	}
 
-	private finish(entry: Entry, { keepMs, keepContentMs }: contract.KeepDone) {
+	private finish(
+		entry: Entry,
+		{ keepMs, keepContentMs }: contract.KeepDone,
+		doneAs: contract.DoneAs,
+	) {
 		const content = Math.min(keepMs, keepContentMs) === 0 ? NO_CONTENT : {};
-		this.change(entry, { phase: 'done', ...content }, keepMs);
+		this.change(entry, { phase: 'done', doneAs, ...content }, keepMs);
 	}
 
-	private dropContent(entry: Entry) {
+	private dropContentOf(entry: Entry) {
 		if (isRequest(entry)) this.remove(entry);
 		else Object.assign(entry, NO_CONTENT);
 	}
@@ -214,6 +258,7 @@ export function shown(entry: Entry): contract.StoredEvent {
 		...rest,
 		state: phase === 'ready' || phase === 'waiting' ? 'pending' : phase,
 		receivedAtMs: expect.any(Number),
+		failedAtMs: phase === 'failed' ? expect.any(Number) : null,
 		retryAtMs: phase === 'waiting' ? expect.any(Number) : null,
 	};
 }

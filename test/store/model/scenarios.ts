@@ -86,8 +86,8 @@ const lease = fc.record({ back: fc.nat(2), isOpen: pick(true, true, true, false)
 
 const counts = { failures: fc.nat(1), interruptions: pick(0, 0, 1, 2), tries: fc.nat(2) };
 const fate = fc.oneof(
-	fc.record({ state: pick('done'), ...counts, ...keepDone }),
-	fc.record({ state: pick('failed'), ...counts, keepMs: mostlyLong }),
+	fc.record({ state: pick('done'), as: pick(undefined, 'parked'), ...counts, ...keepDone }),
+	fc.record({ state: pick('failed'), ...counts }),
 	fc.record({ state: pick('pending'), ...counts, delayMs: pick(0, 1, HOUR) }),
 );
 const settlement = fc.record({
@@ -108,6 +108,7 @@ const inboxCall = fc.oneof(
 	call(1, 'markDone', few(key), fc.record(keepDone)),
 	call(1, 'erase', few(key), mostlyLong),
 	call(1, 'delete', few(key)),
+	call(1, 'dropContent'),
 	call(1, 'setPaused', pick(false, false, true)),
 	call(1, 'republish', settings),
 	call(1, 'sweep', fc.nat(3)),

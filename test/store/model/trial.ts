@@ -1,7 +1,15 @@
 import { randomUUID } from 'node:crypto';
 
-import type { Fate, Settlement, Store, StoredEvent, TakeTerms } from '../../../lib/store/contract';
-import { HOUR, inboxOf, termsOf, timePasses } from '../support/samples';
+import type {
+	Fate,
+	KeepTerms,
+	NewRecord,
+	Settlement,
+	Store,
+	StoredEvent,
+	TakeTerms,
+} from '../../../lib/store/contract';
+import { HOUR, inboxOf, keyOf, termsOf, timePasses } from '../support/samples';
 import { bytesOf, InboxModel, shown } from './inbox';
 import type { Settings } from './scenarios';
 import { checkDue, checkTake } from './take';
@@ -57,6 +65,11 @@ export class Trial {
 		return events;
 	}
 
+	async keepRequests(requests: NewRecord[], terms: KeepTerms) {
+		const withOwnKeys = requests.map((request) => ({ ...request, key: keyOf(randomUUID()) }));
+		await this.both('keepRequests', terms.state === 'refused' ? withOwnKeys : requests, terms);
+	}
+
 	async begin(choice: LeaseChoice, leaseMs: number) {
 		const start = { executionId: '41', leaseMs, ratePeriodMs: this.periodMs() };
 		await this.both('begin', this.leaseOf(choice), start);
@@ -94,6 +107,13 @@ export class Trial {
 			{
 				counts: Object.fromEntries(STATES.map((state) => [state, countOf(state)])),
 				bytes: bytesOf(events),
+				doneAs: Object.fromEntries(
+					['ran', 'marked', 'erased', 'parked'].map((as) => [
+						as,
+						events.filter(({ doneAs }) => doneAs === as).length,
+					]),
+				),
+				lastFailedAtMs: Math.max(0, ...events.map(({ failedAtMs }) => failedAtMs ?? 0)) || null,
 				oldestPendingAgeMs: countOf('pending') > 0 ? expect.any(Number) : null,
 				pausedByHand: model.paused,
 				failuresInARow: model.failuresInARow,

@@ -239,9 +239,12 @@ describe('the PostgreSQL engine', () => {
 		expect(error.advice).toMatch(/UTF8/);
 	});
 
-	test('the check warns when fsync is off', async () => {
+	test('the check says that events can be lost when fsync is off, unless they are kept another way', async () => {
 		expect(await checkServer(config)).toEqual([]);
 		await configure('fsync', 'off');
-		expect(await checkServer(config)).toEqual([expect.stringMatching(/fsync off/)]);
+		expect(await checkServer(config)).toMatchObject([
+			{ level: 'loses', problem: expect.stringMatching(/fsync off/) },
+		]);
+		expect(await checkServer({ ...config, keepsDataAnotherWay: true })).toEqual([]);
 	});
 });

@@ -134,7 +134,7 @@ describe('a store of format 1', () => {
 		// With its function gone, the release reads this number and refuses the store.
 		await expect(release.query(RELEASE_SWEEPS)).rejects.toThrow(/does not exist/);
 		expect(await queryAs('n8n', 'SELECT format FROM signed_webhook_format')).toEqual([
-			{ format: 2 },
+			{ format: 3 },
 		]);
 		await expectWhole();
 	});
@@ -199,7 +199,9 @@ describe('a new store', () => {
 		await inboxOn(open(config)).add('a');
 		expect(await queryAs('n8n', OPEN_TO_ANON)).toEqual([]);
 		await queryAs('n8n', 'GRANT SELECT ON ALL TABLES IN SCHEMA public TO anon');
-		expect(await checkServer(config)).toContainEqual(expect.stringMatching(/Other roles \(anon\)/));
+		expect(await checkServer(config)).toContainEqual(
+			expect.objectContaining({ problem: expect.stringMatching(/Other roles \(anon\)/) }),
+		);
 	});
 
 	test.each(['$user', `$$ $body$ {events} $& %I '"\\`, 'é'.repeat(20), 'x$bod', 'UPPER.case'])(

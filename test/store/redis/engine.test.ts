@@ -105,19 +105,26 @@ describe('the Redis engine', () => {
 		expect(await writesSoFar()).toBe(before);
 	});
 
-	test('the check warns of each way to lose events, and leaves only the format behind', async () => {
-		expect(await checkServer(server.config)).toEqual([]);
+	test('the check names each way to lose events, and leaves only the format behind', async () => {
+		const risks = async (keepsDataAnotherWay = false) =>
+			(await checkServer({ ...server.config, keepsDataAnotherWay })).map(
+				({ level, cause }) => `${level} ${cause}`,
+			);
+		expect(await risks()).toEqual([]);
 		expect(await server.command('KEYS', '*')).toEqual(['signed_webhook:format']);
 		await configure('appendfsync', 'everysec');
-		expect(await checkServer(server.config)).toEqual([expect.stringMatching(/appendfsync/)]);
+		expect(await risks()).toEqual(['minor late_sync']);
 		await configure('appendonly', 'no');
-		await configure('maxmemory-policy', 'volatile-lru');
-		const risks = [expect.stringMatching(/append-only/), expect.stringMatching(/evict/)];
-		expect(await checkServer(server.config)).toEqual(risks);
+		expect([await risks(), await risks(true)]).toEqual([['loses no_append_only_file'], []]);
 
+		await configure('maxmemory-policy', 'allkeys-lru');
+		expect(await risks(true)).toEqual(['minor eviction']);
+		await configure('maxmemory', '1gb');
+		expect(await risks(true)).toEqual(['loses eviction']);
+		await configure('maxmemory-policy', 'volatile-lru');
 		await server.command('ACL', 'SETUSER', 'default', '-config');
-		expect(await checkServer(server.config)).toEqual(risks);
+		expect(await risks()).toEqual(['loses no_append_only_file', 'minor eviction']);
 		await server.command('ACL', 'SETUSER', 'default', '-info');
-		expect(await checkServer(server.config)).toEqual([expect.stringMatching(/would not say/)]);
+		expect([await risks(), await risks(true)]).toEqual([['unknown settings_unknown'], []]);
 	});
 });

@@ -85,7 +85,7 @@ describe('the Redis engine, on a store of format 1', () => {
 		for (let isDone = false; !isDone; steps++) {
 			const engines = [new RedisEngine(config), new RedisEngine(config)];
 			isDone = (await Promise.all(engines.map((engine) => engine.upgrade()))).includes(true);
-			expect(await server.command('GET', 'signed_webhook:format')).toBe('2');
+			expect(await server.command('GET', 'signed_webhook:format')).toBe('3');
 			const attempt = { deadline: performance.now() + 5000, abandoned: false };
 			if (!isDone)
 				await expect(engines[0].run('inboxes', {}, attempt)).rejects.toThrow(/being upgraded/);

@@ -45,12 +45,12 @@ function inChild(code: string, shell = 'true', flags: string[] = []): string {
 
 test('only the owner can read the folder, the file and its log, even after a careless restore', async () => {
 	await inbox.add('a');
-	expect([directory, ...files()].map(modeOf)).toEqual(['700', '600', '600', '600']);
+	expect([directory, ...files()].map(modeOf)).toEqual(['700', '600', '600', '600', '600']);
 	await store.close();
 	chmodSync(directory, 0o755);
 	chmodSync(file, 0o644);
 	await inbox.add('b');
-	expect([directory, ...files()].map(modeOf)).toEqual(['700', '600', '600', '600']);
+	expect([directory, ...files()].map(modeOf)).toEqual(['700', '600', '600', '600', '600']);
 });
 
 test('an event is there after a kill that follows its acknowledgement', async () => {

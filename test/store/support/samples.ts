@@ -65,7 +65,7 @@ const FAILED_ONCE = { ...RAN_ONCE, failures: 1, error: 'It broke' };
 
 export const done = (keepMs = HOUR, keepContentMs = 0) =>
 	({ ...RAN_ONCE, state: 'done', keepMs, keepContentMs }) as const;
-export const failed = (keepMs = HOUR) => ({ ...FAILED_ONCE, state: 'failed', keepMs }) as const;
+export const failed = () => ({ ...FAILED_ONCE, state: 'failed' }) as const;
 export const retry = (delayMs = 0) => ({ ...FAILED_ONCE, state: 'pending', delayMs }) as const;
 
 type Ending = ReturnType<typeof done | typeof failed | typeof retry> & Partial<Settlement>;

@@ -76,11 +76,15 @@ export async function formerContents(store: FormerStore) {
 		const { oldestPendingAgeMs: _age, ...counts } = await store.count(inbox.name);
 		const events = (await listAll(store, inbox.name)).map((event) => {
 			const bytes = event.state === 'done' ? 0 : Buffer.byteLength(JSON.stringify(event.payload));
-			return { ...event, bytes, tries: 0, replays: 0 };
+			const doneAs = event.state === 'done' ? 'ran' : null;
+			const failedAtMs = event.state === 'failed' ? event.receivedAtMs : null;
+			return { ...event, bytes, tries: 0, replays: 0, doneAs, failedAtMs };
 		});
 		contents.push({
 			...{ ...inbox, events, pausedByHand: false, failuresInARow: 0, marks: {} },
 			counts: { ...counts, refused: 0, ignored: 0 },
+			...{ notes: {}, doneAs: { ran: counts.done, marked: 0, erased: 0, parked: 0 } },
+			lastFailedAtMs: events.findLast(({ state }) => state === 'failed')?.failedAtMs ?? null,
 			bytes: events.reduce((sum, { bytes }) => sum + bytes, 0),
 		});
 	}

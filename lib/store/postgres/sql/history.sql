@@ -4,6 +4,8 @@ DECLARE
 	addition jsonb;
 	box {inboxes};
 	added_kind text;
+	refused_share bigint := least({REQUESTS_OF_EACH_KIND}, greatest({FEWEST_REFUSED},
+		(input->'refusedInAll')::bigint / greatest((SELECT count(*) FROM {inboxes}), 1)));
 BEGIN
 	FOR addition IN SELECT jsonb_array_elements(input->'inboxes') LOOP
 		SELECT * INTO box FROM {inboxes} WHERE id = addition->>'inbox';
@@ -24,7 +26,8 @@ BEGIN
 		FOR added_kind IN SELECT DISTINCT value->>'kind' FROM jsonb_array_elements(addition->'requests') LOOP
 			DELETE FROM {requests} WHERE ctid = ANY (ARRAY(
 				SELECT ctid FROM {requests} WHERE inbox = box.number AND kind = added_kind
-				ORDER BY at DESC, sequence DESC OFFSET {REQUESTS_OF_EACH_KIND}));
+				ORDER BY at DESC, sequence DESC
+				OFFSET CASE added_kind WHEN 'refused' THEN refused_share ELSE {REQUESTS_OF_EACH_KIND} END));
 		END LOOP;
 	END LOOP;
 	RETURN 'true';

@@ -91,7 +91,7 @@ BEGIN
 		SELECT jsonb_object_agg(phase, count) INTO expired FROM (
 			SELECT phase, count(*) FROM (
 				SELECT phase FROM {events} WHERE inbox = box.number AND until <= now_ms
-					AND phase IN ('done', 'failed', 'refused', 'ignored') AND until >= 0
+					AND phase = ANY ({EXPIRING}) AND until >= 0
 				ORDER BY until) records
 			GROUP BY phase) phases;
 		SELECT min((SELECT received_at FROM {events} WHERE phase = pending AND inbox = box.number AND sequence > 0
@@ -108,6 +108,9 @@ BEGIN
 					'count', (box.counts->phase)::bigint - coalesce((expired->phase)::bigint, 0))
 				FROM jsonb_object_keys(box.counts) phase),
 			'oldestPendingAgeMs', CASE WHEN oldest_at IS NULL THEN -1 ELSE greatest(now_ms - oldest_at, 0) END,
+			'lastFailedAt', coalesce((SELECT until FROM {events}
+				WHERE inbox = box.number AND phase = 'failed' AND until >= 0 ORDER BY until DESC LIMIT 1), -1),
+			'notes', ARRAY(SELECT json_build_object('name', name, 'value', value) FROM {inbox_notes} WHERE inbox = box.number),
 			'marks', {marks_of}(box.number));
 	END LOOP;
 	RETURN to_json(results);
@@ -120,6 +123,27 @@ BEGIN
 	UPDATE {inboxes} SET paused = pauses, failures_in_a_row = CASE WHEN pauses THEN failures_in_a_row ELSE 0 END
 	WHERE number = box.number;
 	RETURN to_json(FOUND);
+END $$;
+
+CREATE OR REPLACE FUNCTION {do_note}(input jsonb, now_ms bigint, box {inboxes}) RETURNS json LANGUAGE plpgsql AS $$
+DECLARE
+	present text;
+BEGIN
+	IF box.number IS NULL THEN
+		IF NOT input ? 'details' THEN RETURN '"absent"'; END IF;
+		box := {create_inbox}(input, now_ms);
+	END IF;
+	SELECT value INTO present FROM {inbox_notes} WHERE inbox = box.number AND name = input->>'name';
+	IF input->>'replaces' <> coalesce(present, 'null') THEN RETURN '"changed"'; END IF;
+	IF input->>'value' = 'null' THEN
+		DELETE FROM {inbox_notes} WHERE inbox = box.number AND name = input->>'name';
+	ELSIF present IS NULL AND (SELECT count(*) FROM {inbox_notes} WHERE inbox = box.number) >= {MOST_NOTES} THEN
+		RETURN '"too_many"';
+	ELSE
+		INSERT INTO {inbox_notes} (inbox, name, value) VALUES (box.number, input->>'name', input->>'value')
+		ON CONFLICT (inbox, name) DO UPDATE SET value = excluded.value;
+	END IF;
+	RETURN '"written"';
 END $$;
 
 CREATE OR REPLACE FUNCTION {do_drop}(input jsonb, now_ms bigint, box {inboxes}) RETURNS json LANGUAGE plpgsql AS $$
@@ -144,6 +168,7 @@ BEGIN
 	DELETE FROM {counts} WHERE inbox = box.number;
 	DELETE FROM {requests} WHERE inbox = box.number;
 	DELETE FROM {marks} WHERE inbox = box.number;
+	DELETE FROM {inbox_notes} WHERE inbox = box.number;
 	DELETE FROM {published} WHERE inbox = box.number;
 	DELETE FROM {inboxes} WHERE number = box.number;
 	RETURN '"deleted"';

@@ -53,6 +53,7 @@ BEGIN
 	END LOOP;
 
 	RETURN QUERY SELECT * FROM {read_events}(box.number, page, with_content, now_ms);
-	result := json_build_object('next', CASE WHEN has_more OR scanned = {MOST_SCANNED} THEN last_scanned ELSE 0 END);
+	result := json_build_object('next', CASE WHEN has_more OR scanned = {MOST_SCANNED} THEN last_scanned ELSE 0 END,
+		'lastOfFormat1', coalesce(box.last_of_format_1, 0));
 	RETURN NEXT;
 END $$;

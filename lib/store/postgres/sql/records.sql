@@ -2,7 +2,7 @@
 
 CREATE OR REPLACE FUNCTION {has_expired}(phase text, until bigint, now_ms bigint)
 RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
-	SELECT phase IN ('done', 'failed', 'refused', 'ignored') AND until <= now_ms
+	SELECT phase = ANY ({EXPIRING}) AND until <= now_ms
 $$;
 
 CREATE OR REPLACE FUNCTION {has_content}(bytes integer, content_until bigint, now_ms bigint)
@@ -36,6 +36,7 @@ BEGIN
 				'phase', e.phase, 'until', e.until, 'token', coalesce(e.token, ''), 'receivedAt', e.received_at,
 				'attempts', e.attempts, 'failures', e.failures, 'interruptions', e.interruptions,
 				'tries', e.tries, 'replays', e.replays, 'error', e.error, 'executionId', e.execution_id,
+			'sequence', e.sequence, 'orderKey', e.order_key, 'group', e.group_id, 'contentUntil', e.content_until,
 				'bytes', CASE WHEN has_content THEN e.bytes ELSE 0 END, 'payload', 'null'),
 			CASE WHEN has_content AND with_content THEN e.payload ELSE 'null' END
 		FROM {events} e, LATERAL (SELECT {has_content}(e.bytes, e.content_until, now_ms) AS has_content) content

@@ -75,7 +75,13 @@ BEGIN
 				WHEN 'pulse' THEN {do_pulse}(input, now_ms)
 				WHEN 'inboxes' THEN {do_inboxes}(input, now_ms)
 				WHEN 'pause' THEN {do_pause}(input, box)
-				WHEN 'drop' THEN {do_drop}(input, now_ms, box)
+				WHEN 'note' THEN {do_note}(input, now_ms, box)
+			WHEN 'holdings' THEN {do_holdings}(input, box)
+			WHEN 'shed' THEN {do_shed}(input, box)
+			WHEN 'restore' THEN {do_restore}(input, now_ms, box)
+			-- The server does not say how full its disk is.
+			WHEN 'room' THEN '0'::json
+			WHEN 'drop' THEN {do_drop}(input, now_ms, box)
 				WHEN 'record' THEN {do_record}(input)
 				WHEN 'counts' THEN {do_counts}(input, now_ms)
 				WHEN 'requests' THEN {do_requests}(input, now_ms, box)

@@ -15,7 +15,7 @@ BEGIN
 		SELECT * FROM (
 			SELECT id, least(
 				(SELECT until FROM {events}
-					WHERE inbox = number AND phase IN ('done', 'failed', 'refused', 'ignored') AND until >= 0
+					WHERE inbox = number AND phase = ANY ({EXPIRING}) AND until >= 0
 					ORDER BY until LIMIT 1),
 				(SELECT content_until FROM {events} WHERE inbox = number AND content_until > 0
 					ORDER BY content_until LIMIT 1)) AS since
@@ -30,7 +30,7 @@ BEGIN
 
 		keys := ARRAY(SELECT key FROM {events}
 			WHERE inbox = box.number AND until <= now_ms
-				AND phase IN ('done', 'failed', 'refused', 'ignored') AND until >= 0
+				AND phase = ANY ({EXPIRING}) AND until >= 0
 			ORDER BY until LIMIT most - swept);
 		box := {remove}(box, keys);
 		swept := swept + cardinality(keys);

@@ -77,7 +77,13 @@ local function add(state, first, last)
 	local excess_bytes = sum_over(PHASES, bytes_of) + new_bytes - input.maxBytes
 	if excess_bytes > sum_over(input.evicts, bytes_of) then return { status = 'no_room' } end
 
-	local before = write_if_room('HINCRBY', inbox .. ':events', 'lastSequence', #fresh) - #fresh
+	local weight = weight_of(#fresh, new_bytes)
+	local lacking = take_room(weight)
+	if lacking > 0 then return { status = 'short', bytes = lacking } end
+	local last_sequence = write_unless_full('HINCRBY', inbox .. ':events', 'lastSequence', #fresh)
+	if not last_sequence then return { status = 'short', bytes = weight } end
+
+	local before = last_sequence - #fresh
 	local evicted = evict(excess_bytes, new_bytes)
 	local has_removed = evicted > 0
 	for index, event in ipairs(fresh) do

@@ -62,16 +62,30 @@ local function delete_history()
 	write('DEL', inbox .. ':counts', inbox .. ':marks', unpack(map(REQUEST_KINDS, requests_key)))
 end
 
+-- Of every inbox, since a share shrinks when inboxes are added.
+local function share_out_refused()
+	local ids = call('SMEMBERS', inboxes_key)
+	local share = math.max(math.floor(input.refusedInAll / math.max(#ids, 1)), HISTORY.fewestRefused)
+	if share >= HISTORY.requestsOfEachKind then return end
+	for _, id in ipairs(ids) do
+		inbox = inbox_key(id)
+		write('ZREMRANGEBYRANK', requests_key('refused'), 0, -share - 1)
+	end
+end
+
 -- History is bounded, and says why events were refused, so it is written on a full server too.
 function operations.record()
+	local has_refused = false
 	for _, addition in ipairs(input.inboxes) do
 		local owner = open_inbox(addition.inbox).owner
 		if owner and (addition.owner == '' or addition.owner == owner) then
 			for _, count in ipairs(addition.counts) do add_count(count) end
 			for _, mark in ipairs(addition.marks) do raise_mark(mark) end
 			add_requests(addition.requests)
+			for _, request in ipairs(addition.requests) do has_refused = has_refused or request.kind == 'refused' end
 		end
 	end
+	if has_refused then share_out_refused() end
 	return true
 end
 

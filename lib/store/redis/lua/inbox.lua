@@ -57,6 +57,12 @@ local function live_count(phase)
 	return call('ZCOUNT', inbox .. ':' .. phase .. ':ends', now + 1, '+inf')
 end
 
+local function read_notes()
+	local fields, notes = call('HGETALL', inbox .. ':notes'), {}
+	for index = 1, #fields, 2 do notes[#notes + 1] = { name = fields[index], value = fields[index + 1] } end
+	return notes
+end
+
 local function describe_inbox(state)
 	local bytes = read_tallies()
 	return {
@@ -68,7 +74,9 @@ local function describe_inbox(state)
 			return { phase = phase, count = live_count(phase), bytes = bytes[phase] }
 		end),
 		oldestPendingAgeMs = oldest_pending_age(),
+		lastFailedAt = tonumber(call('ZRANGE', inbox .. ':failed:ends', -1, -1, 'WITHSCORES')[2]) or -1,
 		marks = read_marks(),
+		notes = read_notes(),
 	}
 end
 
@@ -91,6 +99,27 @@ function operations.pause()
 	return true
 end
 
+-- Notes are bounded, and may say that the server is full, so they are written on a full server too.
+function operations.note()
+	local state = open_inbox(input.inbox)
+	if not state.owner then
+		if not input.details then return 'absent' end
+		begin_writing()
+		save_inbox(state, 0)
+	end
+	local notes = inbox .. ':notes'
+	local present = call('HGET', notes, input.name)
+	if input.replaces and input.replaces ~= (present or 'null') then return 'changed' end
+	if input.value == 'null' then
+		write('HDEL', notes, input.name)
+	elseif not present and call('HLEN', notes) >= NOTES.count then
+		return 'too_many'
+	else
+		write('HSET', notes, input.name, input.value)
+	end
+	return 'written'
+end
+
 function operations.drop()
 	local state = open_inbox(input.inbox)
 	if state.is_published then return 'published' end
@@ -104,7 +133,7 @@ function operations.drop()
 	end
 	delete_records()
 	delete_history()
-	write('DEL', inbox, inbox .. ':starts')
+	write('DEL', inbox, inbox .. ':starts', inbox .. ':notes')
 	write('SREM', inboxes_key, input.inbox)
 	return 'deleted'
 end

@@ -3,13 +3,14 @@
 --   :events          hash: record key -> record. Also `lastSequence` and `lastOfFormat1`
 --   :payloads        hash: record key -> payload. Also the bytes of each phase
 --   :PHASE           record keys by sequence
---   :PHASE:ends      record keys by when the phase ends; none for `ready`
+--   :PHASE:ends      record keys by when the phase ends; for `failed`, when it began; none for `ready`
 --   :kept            keys of the records with kept content, by sequence
 --   :kept:ends       the same, by when the content expires
 --   :groups          "group phase sequence key" of each pending or running event, in text order
 --   :order           "group orderKey sequence key" of each ready event, in text order
 --   :turns           the groups that a take should look at
 --   :starts          tokens of the runs that count against a rate limit, by when they stop counting
+--   :notes           hash: name -> JSON
 --   :counts, :marks, :requests:KIND     see history.lua
 --
 -- Redis evicts whole keys, so each total is in the hash that it describes, and goes with it.

@@ -1,5 +1,5 @@
 -- The files of this folder are joined into one script, in the order that script.ts gives.
--- Its header defines FORMAT, BOUNDS, HISTORY, PHASES, EXPIRING and LARGE_BYTES.
+-- Its header defines the constants, whose names are in upper case.
 
 local call = redis.call
 local format_key = KEYS[1]

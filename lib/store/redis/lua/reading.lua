@@ -50,7 +50,9 @@ end
 
 function operations.list()
 	local events, page_bytes = {}, 0
-	if not open_inbox(input.inbox).last_of_format_1 then return { events = events, next = 0 } end
+	local last_of_format_1 = open_inbox(input.inbox).last_of_format_1
+	local function page(next) return { events = events, next = next, lastOfFormat1 = last_of_format_1 or 0 } end
+	if not last_of_format_1 then return page(0) end
 	local keys, sequences = next_keys()
 	local look = #input.search > 0 and looking_for(input.search) or look_at
 	local row_of = input.withContent and row_with_content or row_without_content
@@ -60,10 +62,10 @@ function operations.list()
 		page_bytes = page_bytes + bytes
 		local is_full = #events >= input.limit or page_bytes >= BOUNDS.pageBytes
 		if index == BOUNDS.scan or (is_full and index < #keys) then
-			return { events = events, next = sequences[key] }
+			return page(sequences[key])
 		end
 	end
-	return { events = events, next = 0 }
+	return page(0)
 end
 
 function operations.get()

@@ -92,7 +92,8 @@ local function row_without_content(record)
 		receivedAt = record.receivedAt, attempts = record.attempts, failures = record.failures,
 		interruptions = record.interruptions, tries = record.tries, replays = record.replays,
 		error = record.error, executionId = record.executionId,
-		bytes = content_bytes(record), payload = 'null',
+		sequence = record.sequence, orderKey = record.orderKey, group = record.group,
+		contentUntil = record.contentEnds, bytes = content_bytes(record), payload = 'null',
 	}
 end
 

@@ -1,5 +1,6 @@
--- From format 1. No record is rewritten: those with content are measured, and put in their group.
--- PREFIX:upgrade has the inboxes that are left, each scored by how many of its records are done.
+-- PREFIX:upgrade has the tasks that are left, each scored by how many of its records are done.
+-- "ID" is from format 1: the inbox's records with content are measured, and put in their group.
+-- "failed:ID" is from format 2: its failed events get the time of their failure in place of an expiry.
 
 local UPGRADED_PER_STEP = 500
 local PHASES_WITH_CONTENT = { 'ready', 'waiting', 'running', 'failed' }
@@ -47,19 +48,41 @@ local function upgrade_inbox(done_before)
 	return #keys
 end
 
-function operations.upgrade(format)
-	if format and format < FORMAT then
-		write('SET', format_key, FORMAT)
-		write('ZUNIONSTORE', upgrade_key, 1, inboxes_key, 'WEIGHTS', 0)
+-- Where the expiry does not tell when an event failed, its arrival stands in.
+local function date_failures(done_before)
+	local keys = call('ZRANGE', inbox .. ':failed', done_before, done_before + UPGRADED_PER_STEP - 1)
+	for _, key in ipairs(keys) do
+		local record = read_record(key)
+		if record then
+			local failed_at = record.ends - FORMER_KEEP_FAILED_MS
+			record.ends = (failed_at >= record.receivedAt and failed_at <= now) and failed_at or record.receivedAt
+			index_end(record)
+			save_record(record)
+		end
 	end
-	local id, done_before = unpack(call('ZRANGE', upgrade_key, -1, -1, 'WITHSCORES'))
-	if not id then return true end
+	return #keys
+end
+
+local function list_tasks(format)
+	write('SET', format_key, FORMAT)
+	for _, id in ipairs(call('SMEMBERS', inboxes_key)) do
+		if format == 1 then write('ZADD', upgrade_key, 0, id) end
+		if call('ZCARD', inbox_key(id) .. ':failed') > 0 then write('ZADD', upgrade_key, 0, 'failed:' .. id) end
+	end
+end
+
+function operations.upgrade(format)
+	if format and format < FORMAT then list_tasks(format) end
+	local task, done_before = unpack(call('ZRANGE', upgrade_key, -1, -1, 'WITHSCORES'))
+	if not task then return true end
+
+	local id = string.sub(task, -32)
 	inbox = inbox_key(id)
-	local done = upgrade_inbox(tonumber(done_before))
+	local done = (task == id and upgrade_inbox or date_failures)(tonumber(done_before))
 	if done > 0 then
-		write('ZINCRBY', upgrade_key, done, id)
+		write('ZINCRBY', upgrade_key, done, task)
 	else
-		write('ZREM', upgrade_key, id)
+		write('ZREM', upgrade_key, task)
 		write('SADD', inboxes_key, id)
 	end
 	return call('ZCARD', upgrade_key) == 0

@@ -1,0 +1,54 @@
+import type { Engine } from '../engine';
+import type { Session } from '../session';
+import { contentWeight, keptWeightOf, sumOf } from './footprint';
+import { takeFromHeaviest } from './shares';
+import type { Shedder } from './shedder';
+
+// Parts of the room. What is left above the second is for what other processes keep between their looks.
+const LOOK_EVERY = 0.02;
+const TRIM_TO = 0.9;
+
+/** Holds the kept content of the inboxes that have `isContentBounded` to the engine's room for it. */
+export class KeptBound {
+	private weightSinceLook = 0;
+	private trimming: Promise<void> | undefined;
+
+	constructor(
+		private readonly session: Session,
+		private readonly engine: Engine,
+		private readonly shedder: Shedder,
+	) {}
+
+	/** Told of records that are, or may soon be, kept content. Now and then it trims, in the background. */
+	expect(rows: readonly { bytes: number }[]): void {
+		const { footprint } = this.engine;
+		for (const { bytes } of rows) this.weightSinceLook += contentWeight(footprint, 1, bytes);
+		// Where the store is away, the next sweep trims.
+		if (this.isDue()) this.trim().catch(() => {});
+	}
+
+	async trim(): Promise<void> {
+		await (this.trimming ??= this.session
+			.track(this.trimUntilCaughtUp())
+			.finally(() => (this.trimming = undefined)));
+	}
+
+	private isDue(): boolean {
+		return this.weightSinceLook >= this.engine.footprint.keptRoom * LOOK_EVERY;
+	}
+
+	private async trimUntilCaughtUp(): Promise<void> {
+		const { footprint } = this.engine;
+		do {
+			this.weightSinceLook = 0;
+			const weighEach = await this.shedder.survey();
+			const weights = weighEach((row, { settings }) =>
+				settings?.isContentBounded ? keptWeightOf(footprint, row) : 0,
+			);
+			const excess = sumOf([...weights.values()]) - footprint.keptRoom * TRIM_TO;
+			await takeFromHeaviest(weights, excess, (inbox, weight) =>
+				this.shedder.evictContent(inbox, weight),
+			);
+		} while (this.isDue());
+	}
+}

@@ -1,0 +1,109 @@
+import { MINUTE_MS, SECOND_MS } from '../../time';
+import type { AddResult, Deadline } from '../contract';
+import { byDeadline } from '../deadline';
+import type { Engine, Input } from '../engine';
+import type { Session } from '../session';
+import { keptWeightOf, refusedWeightOf, sumOf } from './footprint';
+import { oldestOfHeaviestInStore, takeFromHeaviest, withWeight } from './shares';
+import type { Shedder } from './shedder';
+
+/** Freed beyond what is lacking, so that the next few adds need not ask again. */
+const MARGIN_BYTES = 128 * 1024;
+/** Others may take the room that was made for an add. */
+const MOST_ROUNDS = 8;
+/** With less room than this, a store counts as full. */
+const USUAL_BYTES = 64 * 1024;
+/** A store that refused larger events counts as full for this long, unless they would fit by now. */
+const REMEMBER_REFUSAL_MS = 5 * MINUTE_MS;
+
+/** Makes room for new records where the disk or the memory is short. Kept content goes first, then refused requests. */
+export class Room {
+	private making: Promise<boolean> | undefined;
+	/** Spares a full store a look at all its inboxes for each request that it refuses. */
+	private lastInVain = { atMs: -Infinity, lacking: 0 };
+	private lastRefusal = { atMs: -Infinity, bytes: 0 };
+
+	constructor(
+		private readonly session: Session,
+		private readonly engine: Engine,
+		private readonly shedder: Shedder,
+	) {}
+
+	async add(input: Input<'add'>, deadline: Deadline): Promise<AddResult> {
+		for (let round = 0; ; round++) {
+			const result = await this.session.run('add', input, deadline);
+			if (result.status !== 'short') return result;
+			// A refused request may be an event that has yet to run, so an ignored one does not displace it.
+			const mayDropRefused = input.phase !== 'ignored';
+			if (round < MOST_ROUNDS && (await this.make(result.bytes, mayDropRefused, deadline)))
+				continue;
+			if (input.phase === 'ready')
+				this.lastRefusal = {
+					atMs: performance.now(),
+					bytes: sumOf(input.events.map(({ bytes }) => bytes)),
+				};
+			throw this.engine.fullError();
+		}
+	}
+
+	/** For a write that does not ask for room itself. */
+	async require(bytes: number, deadline: Deadline): Promise<void> {
+		for (let round = 0; ; round++) {
+			const lacking = await this.session.run('room', { bytes }, deadline);
+			if (lacking === 0) return;
+			if (round === MOST_ROUNDS || !(await this.make(lacking, true, deadline)))
+				throw this.engine.fullError();
+		}
+	}
+
+	async check(): Promise<void> {
+		const isRecent = performance.now() - this.lastRefusal.atMs < REMEMBER_REFUSAL_MS;
+		const bytes = Math.max(USUAL_BYTES, isRecent ? this.lastRefusal.bytes : 0);
+		const lacking = await this.session.run('room', { bytes });
+		if (lacking > 0 && lacking > (await this.weigh(true)).total) throw this.engine.fullError();
+	}
+
+	/** Whether it is worth trying again. Adds that come together share one effort. */
+	private async make(
+		lacking: number,
+		mayDropRefused: boolean,
+		deadline: Deadline,
+	): Promise<boolean> {
+		const { lastInVain } = this;
+		if (performance.now() - lastInVain.atMs < SECOND_MS && lacking >= lastInVain.lacking)
+			return false;
+		const isShared = this.making !== undefined;
+		this.making ??= this.session
+			.track(this.free(lacking, mayDropRefused))
+			.finally(() => (this.making = undefined));
+		return (await byDeadline(deadline, this.making, () => this.engine.timeoutError())) || isShared;
+	}
+
+	private async free(lacking: number, mayDropRefused: boolean): Promise<boolean> {
+		const { shedder } = this;
+		const { kept, refused, total } = await this.weigh(mayDropRefused);
+		// Nothing is dropped for a record that would not fit even then.
+		if (total < lacking) {
+			if (mayDropRefused) this.lastInVain = { atMs: performance.now(), lacking };
+			return false;
+		}
+		const wanted = lacking + MARGIN_BYTES;
+		const freed = await takeFromHeaviest(kept, wanted, (inbox, weight) =>
+			shedder.evictContent(inbox, weight),
+		);
+		if (freed > 0) return true;
+		const requests = await shedder.refusedOf(withWeight(refused));
+		await shedder.evictRefused(oldestOfHeaviestInStore(requests, wanted, shedder.weighRequest));
+		return requests.length > 0;
+	}
+
+	private async weigh(
+		withRefused: boolean,
+	): Promise<{ kept: Map<string, number>; refused: Map<string, number>; total: number }> {
+		const { footprint } = this.engine;
+		const weighEach = await this.shedder.survey();
+		const kept = weighEach((row) => keptWeightOf(footprint, row));
+		const refused = weighEach((row) => (withRefused ? refusedWeightOf(footprint, row) : 0));
+		return { kept, refused, total: sumOf([...kept.values(), ...refused.values()]) };
+	}
+}

@@ -1,0 +1,130 @@
+import type { Deadline, Inbox } from '../contract';
+import { hourOf, inboxId } from '../encoding';
+import type { Engine, Holding, InboxRow } from '../engine';
+import type { Session } from '../session';
+import { contentWeight, requestsWeight, sumOf } from './footprint';
+import type { HeldRequest } from './shares';
+
+/** One write drops no more, since the embedded store overwrites what it drops, and that goes through its log. */
+const BYTES_PER_WRITE = 512 * 1024;
+const RECORDS_PER_STEP = 500;
+const BYTES_PER_STEP = 16 * 1024 * 1024;
+/** More than any inbox keeps. */
+const ALL_REFUSED = 100_000;
+
+/** The first of these, until their sizes reach `most`. */
+function firstUpTo(
+	holdings: readonly Holding[],
+	most: number,
+	sizeOf: (holding: Holding) => number,
+): Holding[] {
+	let total = 0;
+	return holdings.filter((holding) => (total += sizeOf(holding)) - sizeOf(holding) < most);
+}
+
+/** Reads what inboxes hold that can give way, and drops it. Inboxes are named by their IDs. */
+export class Shedder {
+	constructor(
+		private readonly session: Session,
+		private readonly engine: Engine,
+	) {}
+
+	readonly weighRequest = ({ bytes }: Pick<Holding, 'bytes'>): number =>
+		requestsWeight(this.engine.footprint, 1, bytes);
+
+	readonly weighContent = ({ bytes }: Pick<Holding, 'bytes'>): number =>
+		contentWeight(this.engine.footprint, 1, bytes);
+
+	/** Gives a function that weighs each inbox, as they all were at one moment. */
+	async survey(
+		deadline?: Deadline,
+	): Promise<(weigh: (row: InboxRow, inbox: Inbox) => number) => Map<string, number>> {
+		const rows = await this.session.run('inboxes', {}, deadline);
+		return (weigh) =>
+			new Map(
+				rows.map((row) => {
+					const inbox = JSON.parse(row.details) as Inbox;
+					return [inboxId(inbox.name), weigh(row, inbox)];
+				}),
+			);
+	}
+
+	/** One inbox at a time, so that other work gets its turns. */
+	async refusedOf(inboxes: Iterable<string>, deadline?: Deadline): Promise<HeldRequest[]> {
+		const requests: HeldRequest[] = [];
+		for (const inbox of inboxes) {
+			const input = { inbox, refused: true, limit: ALL_REFUSED };
+			for (const holding of await this.session.run('holdings', input, deadline))
+				requests.push({ inbox, holding });
+		}
+		return requests;
+	}
+
+	/** One bounded step: the oldest kept content, up to this weight. */
+	async dropContent(inbox: string, weight: number, deadline?: Deadline): Promise<Holding[]> {
+		const input = { inbox, refused: false, limit: RECORDS_PER_STEP };
+		const holdings = await this.session.run('holdings', input, deadline);
+		const chosen = firstUpTo(holdings, Math.min(weight, BYTES_PER_STEP), this.weighContent);
+		await this.drop(inbox, chosen, deadline);
+		return chosen;
+	}
+
+	/** As `dropContent`, before the content's time. Gives the weight that it freed. */
+	async evictContent(inbox: string, weight: number, deadline?: Deadline): Promise<number> {
+		const dropped = await this.dropContent(inbox, weight, deadline);
+		await this.count('evicted', new Map([[inbox, dropped.length]]), deadline);
+		return sumOf(dropped.map(this.weighContent));
+	}
+
+	/** Counts them all as not kept, and drops those that are not among the `unwritten`. */
+	async evictRefused(
+		requests: readonly HeldRequest[],
+		deadline?: Deadline,
+		unwritten: ReadonlySet<Holding> = new Set(),
+	): Promise<void> {
+		const counts = new Map<string, number>();
+		for (const inbox of new Set(requests.map((request) => request.inbox))) {
+			const holdings = requests
+				.filter((request) => request.inbox === inbox)
+				.map(({ holding }) => holding);
+			const stored = holdings.filter((holding) => !unwritten.has(holding));
+			await this.drop(inbox, stored, deadline);
+			void this.engine.reclaim?.(sumOf(stored.map(this.weighRequest)));
+			counts.set(inbox, holdings.length);
+		}
+		await this.count('not_kept', counts, deadline);
+	}
+
+	private async drop(
+		inbox: string,
+		holdings: readonly Holding[],
+		deadline?: Deadline,
+	): Promise<void> {
+		for (let done = 0; done < holdings.length;) {
+			const next = holdings.slice(done, done + RECORDS_PER_STEP);
+			const keys = firstUpTo(next, BYTES_PER_WRITE, ({ bytes }) => bytes).map(({ key }) => key);
+			await this.session.run('shed', { inbox, keys }, deadline);
+			done += keys.length;
+		}
+	}
+
+	/** In each inbox's history, since the caller that needed the room may be another inbox's, or none. */
+	private async count(
+		name: 'evicted' | 'not_kept',
+		counts: ReadonlyMap<string, number>,
+		deadline?: Deadline,
+	): Promise<void> {
+		const hour = hourOf(Date.now());
+		const inboxes = [...counts]
+			.filter(([, count]) => count > 0)
+			.map(([inbox, count]) => ({
+				inbox,
+				owner: '',
+				counts: [{ hour, name, count }],
+				requests: [],
+				marks: [],
+			}));
+		if (inboxes.length > 0)
+			await this.session.run('record', { inboxes, refusedInAll: 0 }, deadline);
+	}
+}

@@ -1,0 +1,38 @@
+import { FORMER_KEEP_FAILED_MS } from '../engine';
+import type { Database } from './database';
+import type { UpgradeStep } from './format2';
+
+const EVENTS_PER_STEP = 10_000;
+
+/** Where the expiry does not tell when an event failed, its arrival stands in. */
+function dateFailures(db: Database, cursor: number): number | undefined {
+	const { last } = db.one<{ last: number | null }>(
+		`SELECT max(sequence) AS last FROM
+			(SELECT sequence FROM events WHERE sequence > ? ORDER BY sequence LIMIT ${EVENTS_PER_STEP})`,
+		cursor,
+	);
+	if (last === null) return undefined;
+	db.run(
+		`UPDATE events NOT INDEXED SET until = iif(until - ?1 BETWEEN received_at AND ?2, until - ?1, received_at)
+		WHERE sequence > ?3 AND sequence <= ?4 AND phase = 'failed'`,
+		...[FORMER_KEEP_FAILED_MS, Date.now(), cursor, last],
+	);
+	return last;
+}
+
+/** From format 2. */
+export const FORMAT_3: readonly UpgradeStep[] = [
+	`
+	DROP INDEX events_expiry;
+	CREATE TABLE notes (
+		inbox INTEGER NOT NULL,
+		name TEXT NOT NULL,
+		value TEXT NOT NULL,
+		PRIMARY KEY (inbox, name)
+	) STRICT;
+	`,
+	dateFailures,
+	`CREATE INDEX events_failed ON events (inbox, until) WHERE phase = 'failed'`,
+	`CREATE INDEX events_expiry ON events (until)
+		WHERE phase = 'done' OR phase = 'marked' OR phase = 'erased' OR phase = 'parked'`,
+];

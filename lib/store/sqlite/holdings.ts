@@ -1,0 +1,79 @@
+import type { Holding } from '../engine';
+import type { Database, Steps } from './database';
+import { dropContent, findInbox, inboxNumber, UNEXPIRED } from './rows';
+
+const HOLDINGS = 'SELECT lower(hex(key)) AS key, group_id AS "group", bytes FROM events';
+const REFUSED = `${HOLDINGS} INDEXED BY events_phase WHERE inbox = ? AND phase = 'refused'`;
+const OTHERS = `${HOLDINGS} INDEXED BY events_kept WHERE inbox = ? AND content_until > 0 AND phase <> 'refused'`;
+
+/** True while all of the inbox's records have the keys of format 1. */
+function hasOnlyFormat1(db: Database, inbox: number): boolean {
+	const later = db.get(
+		`SELECT 1 FROM tallies CROSS JOIN events INDEXED BY events_phase USING (inbox, phase)
+		WHERE inbox = ?1 AND sequence > (SELECT last_of_format_1 FROM inboxes WHERE number = ?1)`,
+		inbox,
+	);
+	return later === undefined;
+}
+
+export const holdingSteps: Steps<'room' | 'holdings' | 'shed' | 'restore'> = {
+	room: (db, { bytes }) => db.disk.lackingFor(1, bytes),
+
+	holdings: (db, { inbox, refused, limit }) =>
+		db.all<Holding>(
+			`${refused ? REFUSED : OTHERS} ORDER BY sequence LIMIT ?`,
+			inboxNumber(db, inbox),
+			limit,
+		),
+
+	shed(db, { inbox, keys }) {
+		const number = inboxNumber(db, inbox);
+		const kept = keys.flatMap((key) =>
+			db.all<{ sequence: number }>(
+				'SELECT sequence FROM events INDEXED BY events_key WHERE inbox = ? AND key = unhex(?) AND content_until > 0',
+				...[number, key],
+			),
+		);
+		for (const { sequence } of kept) dropContent(db, sequence);
+		return kept.length;
+	},
+
+	restore(db, { inbox: id, owner, rows }, now) {
+		const inbox = findInbox(db, id);
+		if (inbox?.owner !== owner) return false;
+		for (const row of rows) {
+			db.run(
+				`DELETE FROM events WHERE inbox = ? AND key = unhex(?)
+					AND (NOT ${UNEXPIRED} OR (phase = 'ready' AND attempts + replays = 0 AND receipt <> ?))`,
+				...[inbox.number, row.key, now, row.receipt],
+			);
+			if (db.get('SELECT 1 FROM events WHERE inbox = ? AND key = unhex(?)', inbox.number, row.key))
+				continue;
+			const isOfFormat1 = row.hasKeyOfFormat1 && hasOnlyFormat1(db, inbox.number);
+			db.run(
+				`INSERT INTO events (inbox, key, phase, until, content_until, token, received_at, order_key, group_id,
+					receipt, id, type, error, execution_id, attempts, failures, interruptions, tries, replays, bytes)
+				VALUES (?, unhex(?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+				...[
+					inbox.number,
+					row.key,
+					row.phase,
+					row.until,
+					row.contentUntil,
+					row.token,
+					row.receivedAt,
+				],
+				...[row.orderKey, row.group, row.receipt, row.id, row.type, row.error, row.executionId],
+				...[row.attempts, row.failures, row.interruptions, row.tries, row.replays, row.bytes],
+			);
+			if (row.bytes > 0)
+				db.run('INSERT INTO payloads VALUES (last_insert_rowid(), ?)', row.payload);
+			if (isOfFormat1)
+				db.run(
+					'UPDATE inboxes SET last_of_format_1 = last_insert_rowid() WHERE number = ?',
+					inbox.number,
+				);
+		}
+		return true;
+	},
+};
