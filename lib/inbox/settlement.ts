@@ -31,6 +31,8 @@ export interface RunResult {
 	readonly end: 'succeeded' | 'failed' | 'stopped' | 'interrupted' | 'given_up' | 'never_started';
 	readonly error?: string;
 	readonly executionId?: string;
+	/** Set where a run never started for a cause that is known not to be its events, such as a store that is away. */
+	readonly isBlameless?: true;
 }
 
 export function settlementOf(ticket: Ticket, { end, error, executionId }: RunResult): Settlement {

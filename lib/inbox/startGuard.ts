@@ -24,7 +24,7 @@ export class StartGuard {
 
 	/** Gives the result to record. */
 	judge({ events }: Ticket, result: RunResult): RunResult {
-		const keys = events.map(({ key }) => key);
+		const keys = result.isBlameless ? [] : events.map(({ key }) => key);
 		const wasRefusedBefore = keys.filter((key) => this.refusedWhileWorking.delete(key)).length > 0;
 		if (result.end !== 'never_started') return result;
 		if (wasRefusedBefore) {

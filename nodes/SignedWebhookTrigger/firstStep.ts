@@ -78,8 +78,9 @@ function leaseContextOf(context: IExecuteFunctions, { inboxName }: Ticket): Leas
 	const { scheduler, signal } = runtime();
 	const engine = readText(context.getNodeParameter('store', 0, 'embedded'));
 	// Opened once, since a credential cannot always be read after its execution has ended.
-	let opened: Promise<Store> | undefined;
-	const store = (): Promise<Store> => (opened ??= openStore(engine, credentialReader(context)));
+	let opened: Store | undefined;
+	const store = async (): Promise<Store> =>
+		(opened ??= await openStore(engine, credentialReader(context)));
 	const inbox = inboxOf(context, inboxName);
 	const storeId = storeIdOf(engine, context.getNode());
 	return {

@@ -31,6 +31,11 @@ export function isFalseSuccess(run: IRun | undefined): boolean {
 	return run?.status === 'success' && !run.stoppedAt;
 }
 
+/** The first step waits for a store that is away, which can use up all of a short time-out. */
+function timedOut(error: string, hasBegun: boolean): RunResult {
+	return hasBegun ? { end: 'failed', error } : { end: 'never_started', error, isBlameless: true };
+}
+
 export function resultOfRun(run: IRun | undefined, hasBegun: boolean): RunResult {
 	if (!run) {
 		return { end: 'never_started', error: "See the error in the workflow's latest execution." };
@@ -41,7 +46,7 @@ export function resultOfRun(run: IRun | undefined, hasBegun: boolean): RunResult
 	const error = errorOf(run);
 	if (run.status === 'crashed' || WORKER_DIED.test(error)) return { end: 'interrupted', error };
 	if (run.status === 'canceled')
-		return { end: /manually/.test(error) ? 'stopped' : 'failed', error };
+		return /manually/.test(error) ? { end: 'stopped', error } : timedOut(error, hasBegun);
 	return { end: hasBegun || lastNodeExecuted ? 'failed' : 'never_started', error };
 }
 
@@ -49,6 +54,6 @@ export function resultOfRejection(cause: unknown, hasBegun: boolean): RunResult 
 	const error = messageOf(cause);
 	const reason = valueAt(cause, ['reason']);
 	if (reason === 'manual') return { end: 'stopped', error };
-	if (reason === 'timeout') return { end: 'failed', error };
+	if (reason === 'timeout') return timedOut(error, hasBegun);
 	return { end: hasBegun || reason === 'shutdown' ? 'interrupted' : 'never_started', error };
 }

@@ -68,7 +68,8 @@ function watch(answer: Promise<unknown>, done: Promise<IRun | undefined>): HostR
 			(error: unknown) => resultOfRejection(error, step !== undefined),
 		)
 		.then((result): RunResult => {
-			if (step?.declined !== undefined) return { end: 'never_started', error: step.declined };
+			if (step?.declined !== undefined)
+				return { end: 'never_started', error: step.declined, isBlameless: true };
 			const error = result.end === 'never_started' ? (refusal ?? result.error) : result.error;
 			return { ...result, error, executionId: step?.executionId };
 		});

@@ -14,7 +14,7 @@ export const signed = (id: string, fields = {}) =>
 	from.tgwitness(JSON.stringify({ event_id: id, ...fields }), { atMs: Date.now() });
 
 export const until = <T>(check: () => T | Promise<T>) =>
-	waitFor(check.toString(), check, { timeoutMs: 20_000, intervalMs: 10 });
+	waitFor(check.toString(), check, { timeoutMs: 20_000, intervalMs: 20 });
 
 export const embeddedStore = () => openStore('embedded', () => Promise.reject());
 

@@ -59,11 +59,16 @@ function starterFor(report: Report): Trigger['start'] {
 		const executionId = randomUUID();
 		const ended = beginRun({ withStore, report, clock, timing, signal }, ticket, executionId).then(
 			async (isOurs): Promise<RunResult> => {
-				if (!isOurs) return { end: 'never_started', error: 'Another run has its events.' };
+				if (!isOurs)
+					return { end: 'never_started', error: 'Another run has its events.', isBlameless: true };
 				began.resolve({ executionId, timeoutMs: 0 });
 				return items.length > 0 ? await runWorkflow(items) : { end: 'succeeded' };
 			},
-			(error: unknown): RunResult => ({ end: 'never_started', error: explain(error) }),
+			(error: unknown): RunResult => ({
+				end: 'never_started',
+				error: explain(error),
+				isBlameless: true,
+			}),
 		);
 		return { began: began.promise, ended };
 	};

@@ -1,0 +1,30 @@
+import { StoreError } from '../../lib/store/contract';
+import { resultOfRejection } from '../../nodes/SignedWebhookTrigger/runResult';
+import { embeddedStore, hostedTrigger } from '../support/hostedTrigger';
+
+test('an event runs, with no attempt used, however often its first step cannot reach the store', async () => {
+	const store = await embeddedStore();
+	const { begin } = store;
+	let outages = 3;
+	// Each outage is over by the time that an empty run asks whether n8n starts the workflow.
+	store.begin = (inboxName, lease, start) =>
+		lease.keys.length > 0 && outages-- > 0
+			? Promise.reject(new StoreError('The server refuses connections', '', 'settings'))
+			: begin(inboxName, lease, start);
+	const trigger = hostedTrigger();
+	const close = await trigger.publish();
+	await trigger.answerTo('a');
+	expect(await trigger.eventIn('done', 'a')).toMatchObject({ attempts: 1, failures: 0 });
+	expect([outages < 0, trigger.ids()]).toEqual([true, ['a']]);
+	store.begin = begin;
+	await close();
+});
+
+test("a workflow's time-out is the event's failure only once the first step has reached the store", () => {
+	const timeout = Object.assign(new Error('It timed out'), { reason: 'timeout' });
+	expect(resultOfRejection(timeout, true)).toMatchObject({ end: 'failed' });
+	expect(resultOfRejection(timeout, false)).toMatchObject({
+		end: 'never_started',
+		isBlameless: true,
+	});
+});
