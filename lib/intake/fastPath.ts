@@ -1,76 +1,101 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../errors';
 import { ThrottledLog } from '../log';
-import { refusalReply } from '../receive/refusal';
-import { sendReply } from '../request/http';
 import { withoutQuery } from '../request/request';
-import { KnownPaths, PATH_TIMES, type FastRoute, type Sighting } from './knownPaths';
-import { INTAKE_LIMITS, type IntakeLimits } from './limits';
-import { askIfReady, onNotRegistered, wrapRouter, type N8nSettings } from './n8nServer';
-import { Responder } from './responder';
-import { Routes, segmentsOf, withParams, type RouteMatch, type RoutePath } from './routes';
-import type { Logger } from './server';
+import { HOUR_MS } from '../time';
+import {
+	isUnread,
+	onRouterError,
+	workflowFoundFor,
+	wrapRouter,
+	type N8nSettings,
+} from './n8nServer';
+import { servingRoute, type OwnPath } from './ownPaths';
+import type { Parts } from './parts';
+import type { Exchange } from './responder';
+import { hasParams, keyOf, segmentsOf } from './routes';
+import { StartGuard } from './startGuard';
+import { Vouch, VOUCH_TIMES, type Renewal, type VouchTimes } from './vouch';
 
 export interface FastPathOptions extends N8nSettings {
-	readonly proxyHops: number;
-	readonly logger: Logger;
-	readonly limits?: Partial<IntakeLimits>;
-	readonly times?: Partial<typeof PATH_TIMES>;
+	readonly times?: Partial<VouchTimes>;
 }
 
-/** A request for a production webhook. */
-interface Exchange {
-	readonly request: IncomingMessage;
-	readonly response: ServerResponse;
-	/** Of the path after the prefix. */
-	readonly segments: readonly string[];
-	readonly toRouter: () => void;
+interface Webhook extends Exchange {
+	readonly router: RequestListener;
+}
+
+/** A request that went to the router. */
+interface Routed {
+	readonly webhook: Webhook;
+	readonly atMs: number;
+	/** `reached` our trigger, or `held` by us in place of the router's answer. */
+	state: 'waiting' | 'reached' | 'held';
 }
 
 /** Stands ahead of n8n's router: answers for our triggers, and keeps n8n's false replies from senders. */
 export class FastPath {
-	private state: 'unattached' | 'starting' | 'on' | 'off' = 'unattached';
-	private checking: Promise<void> | undefined;
-	private readonly limits: IntakeLimits;
-	private readonly responder: Responder;
-	private readonly published = new Routes<FastRoute>();
-	private readonly known: KnownPaths;
-	private readonly routed = new WeakMap<IncomingMessage, Exchange & { atMs: number }>();
+	private readonly guard: StartGuard;
+	private readonly times: VouchTimes;
+	/** Bounded, since anyone can invent the values of a path's parameters. */
+	private readonly vouches = new LRUCache<string, Vouch>({ max: 10_000 });
+	private readonly routed = new WeakMap<IncomingMessage, Routed>();
 	private readonly log = new ThrottledLog();
+	private told = new WeakSet<OwnPath>();
+	private whyOff: string | undefined;
 
-	constructor(private readonly options: FastPathOptions) {
-		this.limits = { ...INTAKE_LIMITS, ...options.limits };
-		this.responder = new Responder(options.proxyHops, this.limits);
-		this.known = new KnownPaths({ ...PATH_TIMES, ...options.times });
+	constructor(
+		private readonly parts: Parts,
+		private readonly options: FastPathOptions,
+	) {
+		this.times = { ...VOUCH_TIMES, ...options.times };
+		this.guard = new StartGuard(
+			options,
+			() => parts.logger.info(`Signed Webhook: the fast path is on at ${options.webhookPrefix}`),
+			(why) => this.onOff(why),
+		);
 		wrapRouter(options.port, (router) => {
-			this.state = 'starting';
+			this.guard.state = 'starting';
 			if (router) return (request, response) => this.dispatch(request, response, router);
-			this.turnOff("n8n's server does not have one router, as it does in known versions");
+			this.guard.turnOff("n8n's server does not have one router, as it does in known versions");
 			return null;
 		});
 	}
 
-	/**
-	 * For a trigger that is published in this process. One with no `route` is left to the router.
-	 * Gives the function that closes it, and resolves when its requests in flight are answered.
-	 */
-	publish(path: RoutePath, route?: FastRoute): () => Promise<void> {
-		if (route) this.published.add(route);
-		this.known.open(path);
-		return async () => {
-			this.known.close(path);
-			if (!route) return;
-			this.published.remove(route);
-			await this.responder.drain(route);
-		};
+	/** The router has brought this request to a trigger of ours. False where it has been answered meanwhile. */
+	reach(request: IncomingMessage): boolean {
+		const routed = this.routed.get(request);
+		if (routed?.state === 'waiting') routed.state = 'reached';
+		if (this.guard.state === 'unattached')
+			this.guard.turnOff(`n8n's server was not found on port ${this.options.port}, from N8N_PORT`);
+		return routed?.state !== 'held';
 	}
 
-	/** The router has brought this request to a trigger, so that trigger may answer the next ones for a moment. */
-	vouch(request: IncomingMessage, path: string, route?: FastRoute): void {
+	/** When the request went to the router, if that is known. */
+	routedAtMs(request: IncomingMessage): number | undefined {
+		return this.routed.get(request)?.atMs;
+	}
+
+	/** Lets that trigger answer the next requests for the same path, for a moment. */
+	vouch(request: IncomingMessage, own: OwnPath): void {
 		const routed = this.routed.get(request);
-		if (routed) this.known.vouch(request.method ?? '', routed.segments, path, routed.atMs, route);
-		else if (this.state === 'unattached')
-			this.turnOff(`n8n's server was not found on port ${this.options.port}, from N8N_PORT`);
+		if (!routed) return;
+		const key = keyOf(routed.webhook);
+		const vouch = this.vouches.get(key) ?? new Vouch(own, this.times);
+		this.vouches.set(key, vouch);
+		vouch.confirm(own);
+	}
+
+	tellIfOff(own: OwnPath): void {
+		if (this.whyOff === undefined || this.told.has(own)) return;
+		this.told.add(own);
+		servingRoute(own)?.inbox?.reportGap({
+			cause: 'fast_path_off',
+			problem: `Events that come while n8n starts or republishes can be lost. The fast path stays off, because ${this.whyOff}`,
+			advice:
+				'Update this package, and report your version of n8n if that does not help. To do without the fast path, set SIGNED_WEBHOOK_FAST_PATH=false.',
+		});
 	}
 
 	private dispatch(
@@ -78,17 +103,23 @@ export class FastPath {
 		response: ServerResponse,
 		router: RequestListener,
 	): void {
-		const toRouter = (): void => void router(request, response);
-		if (this.state === 'off') return toRouter();
+		const { guard } = this;
+		if (guard.state === 'off') return router(request, response);
 		const segments = this.segmentsIn(request.url ?? '');
-		const exchange = segments && { request, response, segments, toRouter };
-		if (this.state === 'on') return exchange ? this.take(exchange) : toRouter();
-		const checked = this.checkReadiness(router);
-		if (!exchange) return toRouter();
+		const webhook = segments && {
+			request,
+			response,
+			router,
+			segments,
+			method: request.method ?? '',
+		};
+		if (guard.state === 'on') return webhook ? this.take(webhook) : router(request, response);
+
+		const checked = guard.check(router);
+		if (!webhook) return router(request, response);
 		void checked.then(() => {
-			if (this.state !== 'starting') return this.take(exchange);
-			this.note('starting', 'answered 503 to a webhook, because n8n is not ready yet.', 'info');
-			sendReply(response, refusalReply('not_served'));
+			if (guard.state === 'starting') this.hold(webhook, 'n8n is not ready yet');
+			else this.take(webhook);
 		});
 	}
 
@@ -105,93 +136,126 @@ export class FastPath {
 		}
 	}
 
-	/** Never rejects. */
-	private checkReadiness(router: RequestListener): Promise<void> {
-		return (this.checking ??= askIfReady(router, this.options)
-			.then((ready) => {
-				if (!ready.ok) return this.turnOff(ready.detail);
-				if (!ready.value) return;
-				this.state = 'on';
-				this.options.logger.info(
-					`Signed Webhook: the fast path is on at ${this.options.webhookPrefix}`,
-				);
-			})
-			.catch((error: unknown) => this.turnOff(`n8n's router failed: ${messageOf(error)}`))
-			.finally(() => (this.checking = undefined)));
-	}
-
 	/** A fault in choosing leaves the request to the router, as if there were no fast path. */
-	private take(exchange: Exchange, mayWait = true): void {
-		let next = exchange.toRouter;
+	private take(webhook: Webhook): void {
+		let next = (): void => webhook.router(webhook.request, webhook.response);
 		try {
-			if (this.state === 'on') next = this.choose(exchange, mayWait);
+			if (this.guard.state === 'on') next = this.choose(webhook);
 		} catch (error) {
-			this.note('fault', `left a request to n8n. Please report this: ${messageOf(error)}`);
+			this.note('fault', `left a request to n8n. Please report this: ${messageOf(error)}`, 'warn');
 		}
 		next();
 	}
 
-	private choose(exchange: Exchange, mayWait: boolean): () => void {
-		const { request, segments } = exchange;
-		const method = request.method ?? '';
+	private choose(webhook: Webhook): () => void {
+		const match = this.parts.paths.find(webhook);
+		const own = match?.entry;
+		const route = own?.route;
 		// Only the router knows which CORS headers a browser should get.
-		const mayAnswer = request.headers.origin === undefined;
-		const own = mayAnswer ? this.published.find(method, segments) : undefined;
-		if (own?.route.url() !== undefined) return () => this.answer(own, exchange);
+		const isBrowser = webhook.request.headers.origin !== undefined;
+		if (!match || !own || !route?.answer || route.url() === undefined || isBrowser)
+			return () => this.toRouter(webhook, own);
 
-		const seen = this.known.find(method, segments);
-		if (!seen || !mayAnswer) return this.throughRouter(exchange, seen?.route);
-		const { route: sighting, params } = seen;
-		if (sighting.needsRenewal()) {
-			sighting.renewWith(exchange.response);
-			return this.throughRouter(exchange, sighting);
-		}
-		const route = sighting.vouchedRoute();
-		if (route) return () => this.answer({ route, params }, exchange);
-		// A burst after a quiet spell waits for its first request, and then need not go through the router.
-		const { renewal } = sighting;
-		if (renewal && mayWait) return () => void renewal.then(() => this.take(exchange, false));
-		return this.throughRouter(exchange, sighting);
+		const answer = (): void => this.parts.responder.respond(webhook, route, match.params);
+		// Where the path has parameters, another workflow may have a more exact one, which only the router knows.
+		if (own.isPublished && !hasParams(own.path)) return answer;
+		const vouch = this.vouches.get(keyOf(webhook));
+		if (vouch?.own !== own) return () => this.toRouter(webhook, own);
+		// The router fails once n8n has closed its database.
+		if (this.parts.isStopping() && servingRoute(own)) return answer;
+		if (vouch.needsRenewal) return () => this.toRouter(webhook, own, vouch.renewWith(webhook));
+		const { renewal } = vouch;
+		return vouch.holds || !renewal ? answer : () => void this.waitFor(renewal, webhook, own);
 	}
 
-	private throughRouter(exchange: Exchange, sighting?: Sighting): () => void {
-		const { request, response } = exchange;
-		this.routed.set(request, { ...exchange, atMs: performance.now() });
-		if (sighting)
-			onNotRegistered(response, () => {
-				if (!this.known.mayReturn(sighting)) return false;
-				this.note(
-					'closed',
-					'answered 503 for a trigger that has just been unpublished, or is being published again.',
-					'info',
-				);
-				sendReply(response, refusalReply('not_served'));
-				return true;
-			});
-		return exchange.toRouter;
+	/** So a burst after a quiet spell waits for its first request, and then need not go through the router. */
+	private async waitFor(renewal: Renewal, webhook: Webhook, own: OwnPath): Promise<void> {
+		const end = await renewal.ended;
+		if (end === 'answered') this.take(webhook);
+		else if (end === 'late' && isForAnother(renewal.exchange, own)) this.toRouter(webhook, own);
+		else this.hold(webhook, "n8n's router is slow, or does not have the trigger at the moment");
 	}
 
-	private answer(match: RouteMatch<FastRoute>, { request, response }: Exchange): void {
-		// n8n's server would wait five minutes for a body, and the request holds one of a limited number of places.
-		const timer = setTimeout(() => {
-			if (request.complete || response.headersSent) return;
-			response.writeHead(408, { connection: 'close' }).end(() => request.destroy());
-		}, this.limits.requestMs).unref();
-		response.once('close', () => clearTimeout(timer));
-		const url = match.route.url();
-		this.responder.respond(match, request, response, url && withParams(url, match.params));
+	private toRouter(webhook: Webhook, own?: OwnPath, renewal?: Renewal): void {
+		const { request, response, router } = webhook;
+		const routed: Routed = { webhook, atMs: performance.now(), state: 'waiting' };
+		this.routed.set(request, routed);
+		if (own) this.watchForErrors(routed, own, renewal);
+		if (own && renewal) setTimeout(() => this.takeBack(routed, own), this.times.takeBackMs).unref();
+		if (own || this.parts.holding.size > 0)
+			response.once('finish', () => this.onRouterAnswer(routed, own, renewal));
+		router(request, response);
 	}
 
-	private turnOff(why: string): void {
-		this.state = 'off';
-		this.options.logger.warn(
+	private watchForErrors(routed: Routed, own: OwnPath, renewal?: Renewal): void {
+		const { webhook } = routed;
+		onRouterError(webhook.response, (status) => {
+			if (routed.state === 'reached') return false;
+			const isHeld = routed.state === 'held';
+			if (!isHeld && (isForAnother(webhook, own) || !isUnread(webhook.request))) return false;
+			if (status === 404) this.parts.paths.markGone(own);
+			renewal?.end('failed');
+			routed.state = 'held';
+			const why =
+				status === 404
+					? 'its trigger has just been unpublished, or is being published again'
+					: "n8n's router failed";
+			if (!isHeld) this.hold(webhook, why);
+			return true;
+		});
+	}
+
+	private takeBack(routed: Routed, own: OwnPath): void {
+		const { webhook } = routed;
+		if (routed.state !== 'waiting' || webhook.response.headersSent) return;
+		if (isForAnother(webhook, own) || !isUnread(webhook.request)) return;
+		routed.state = 'held';
+		// The router may yet end this connection, with another request on it.
+		webhook.response.setHeader('connection', 'close');
+		this.hold(webhook, "n8n's router is slow");
+	}
+
+	private onRouterAnswer({ webhook, state }: Routed, own?: OwnPath, renewal?: Renewal): void {
+		if (state === 'held') return;
+		const key = keyOf(webhook);
+		const hasShownAnother =
+			state === 'waiting' && isForAnother(webhook, own) && webhook.response.statusCode < 500;
+		const hasNotRenewed = renewal !== undefined && this.vouches.peek(key)?.renewal === renewal;
+		if (hasShownAnother || hasNotRenewed) this.vouches.delete(key);
+		renewal?.end('answered');
+		if (!hasShownAnother) return;
+		this.parts.holding.letGo(webhook);
+		if (own && !hasParams(own.path)) this.parts.paths.forget(own);
+	}
+
+	private hold(webhook: Webhook, why: string): void {
+		this.note(why, `answered 503 to a webhook, because ${why}.`, 'info');
+		this.parts.responder.hold(webhook);
+	}
+
+	private onOff(why: string): void {
+		this.whyOff = why;
+		this.parts.logger.warn(
 			`Signed Webhook: the fast path stays off, because ${why}. n8n answers all requests itself, also while it starts.`,
 		);
+		const tellAll = (): void => {
+			this.told = new WeakSet();
+			for (const own of this.parts.paths.all()) if (servingRoute(own)) this.tellIfOff(own);
+		};
+		tellAll();
+		// An incident that is not repeated counts as over.
+		setInterval(tellAll, HOUR_MS).unref();
 	}
 
-	private note(topic: string, message: string, level: keyof Logger = 'warn'): void {
+	private note(topic: string, message: string, level: 'info' | 'warn'): void {
 		this.log.note(topic, `Signed Webhook: the fast path ${message}`, (line) =>
-			this.options.logger[level](line),
+			this.parts.logger[level](line),
 		);
 	}
+}
+
+/** Whether the router has found a workflow for the request, and another than our trigger's. */
+function isForAnother({ response }: Exchange, own?: OwnPath): boolean {
+	const found = workflowFoundFor(response);
+	return found !== undefined && found !== own?.workflowId;
 }

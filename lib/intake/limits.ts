@@ -13,3 +13,8 @@ export const INTAKE_LIMITS = {
 };
 
 export type IntakeLimits = typeof INTAKE_LIMITS;
+
+export interface Logger {
+	info(line: string): void;
+	warn(line: string): void;
+}

@@ -8,6 +8,7 @@ import { SECOND_MS } from '../time';
 /** Node publishes here just before a server emits `request`, so even the first one meets the new listener. */
 const REQUEST_START = 'http.server.request.start';
 const PROBE_MS = 2 * SECOND_MS;
+const NO_ANSWER = 'no answer';
 
 export interface N8nSettings {
 	readonly port: number;
@@ -15,6 +16,7 @@ export interface N8nSettings {
 	readonly webhookPrefix: string;
 	/** Such as `/healthz`. */
 	readonly healthPath: string;
+	readonly probeMs?: number;
 }
 
 /** Once a request comes to the port, puts what `wrap` makes of the router in its place. `wrap` is told if there is no one router. */
@@ -39,23 +41,28 @@ export function wrapRouter(
 /** Whether n8n is ready. Only its own word counts as "not yet", so a strange n8n is never kept from its webhooks. */
 export async function askIfReady(
 	router: RequestListener,
-	{ healthPath, webhookPrefix }: N8nSettings,
+	{ healthPath, webhookPrefix, probeMs = PROBE_MS }: N8nSettings,
 ): Promise<Result<boolean, Failure>> {
-	const readiness = await statusOf(router, 'GET', `${healthPath}/readiness`);
+	const readiness = await statusOf(router, 'GET', `${healthPath}/readiness`, probeMs);
 	if (readiness === 503) return ok(false);
 	// n8n answers this for any path under its prefix, looks nothing up and logs nothing.
-	const preflight = await statusOf(router, 'OPTIONS', `${webhookPrefix}signed-webhook`);
-	if (preflight === 204) return ok(true);
+	const preflight = await statusOf(router, 'OPTIONS', `${webhookPrefix}signed-webhook`, probeMs);
+	if (preflight === 204 || preflight === 503) return ok(preflight === 204);
 	return fail(
-		'unknown_host',
+		[readiness, preflight].includes(NO_ANSWER) ? 'no_answer' : 'unknown_host',
 		`this process does not answer at ${webhookPrefix} as a ready n8n does (${readiness} for ${healthPath}/readiness, ${preflight} for OPTIONS)`,
 	);
 }
 
 /** Asks within the process, so that HTTPS and the listening address do not matter. */
-function statusOf(router: RequestListener, method: string, url: string): Promise<number | string> {
+function statusOf(
+	router: RequestListener,
+	method: string,
+	url: string,
+	probeMs: number,
+): Promise<number | string> {
 	return new Promise((resolve) => {
-		setTimeout(() => setImmediate(resolve, 'no answer'), PROBE_MS).unref();
+		setTimeout(() => setImmediate(resolve, NO_ANSWER), probeMs).unref();
 		const request = Object.assign(new IncomingMessage(new Socket()), { method, url });
 		request.push(null);
 		const response = new ServerResponse(request);
@@ -67,11 +74,33 @@ function statusOf(router: RequestListener, method: string, url: string): Promise
 	});
 }
 
-/** Calls `instead` where the router is about to say that it has no such webhook. True from it replaces that reply. */
-export function onNotRegistered(response: ServerResponse, instead: () => boolean): void {
+/** The router notes this as soon as it has looked the path up. */
+export function workflowFoundFor(response: ServerResponse): string | undefined {
+	return (response as { locals?: { workflowId?: string } }).locals?.workflowId;
+}
+
+export function isUnread(request: IncomingMessage): boolean {
+	return request.readableFlowing === null && !request.readableDidRead;
+}
+
+/**
+ * Calls `instead` where the router itself is about to say that it has no such webhook, or has failed.
+ * True from it replaces that reply.
+ */
+export function onRouterError(
+	response: ServerResponse,
+	instead: (status: number) => boolean,
+): void {
 	// Express gives the response its own `json` later, by way of the prototype.
-	const json = (body?: { code?: unknown }): unknown => {
-		if (response.statusCode === 404 && body?.code === 404 && instead()) return response;
+	const json = (body?: { code?: unknown; message?: unknown }): unknown => {
+		const status = response.statusCode;
+		const isError =
+			(status === 404 || status >= 500) &&
+			typeof body?.code === 'number' &&
+			typeof body.message === 'string';
+		// n8n sets this on what a workflow answers, and so do we.
+		const isWorkflows = !response.headersSent && response.hasHeader('content-security-policy');
+		if (isError && !isWorkflows && instead(status)) return response;
 		const inherited = Object.getPrototypeOf(response) as { json(body: unknown): unknown };
 		return inherited.json.call(response, body);
 	};

@@ -1,61 +1,74 @@
 import { explain } from '../errors';
 import { readChoice, readFlag, readNumber, readText } from '../input';
-import { n8nNumber, n8nSetting, unquoted } from '../n8nSettings';
-import { FastPath } from './fastPath';
-import { IntakeServer, type Logger } from './server';
+import { n8nFlag, n8nNumber, n8nSetting, unquoted } from '../n8nSettings';
+import { defaultDirectory } from '../store/sqlite/engine';
+import type { FastPathOptions } from './fastPath';
+import type { Logger } from './limits';
+import { PathFile } from './pathFile';
+import type { IntakeOptions } from './server';
+import { WaysIn, type WaysInOptions } from './waysIn';
 
 // Kept outside this module: when n8n reloads the package, the earlier copy still holds the port, and its place ahead of the router.
-const INTAKE = Symbol.for('n8n-nodes-signed-webhook.intake');
-const FAST_PATH = Symbol.for('n8n-nodes-signed-webhook.fastPath');
-const shared = globalThis as {
-	[INTAKE]?: Pick<IntakeServer, 'serve'> | null;
-	[FAST_PATH]?: Pick<FastPath, 'publish' | 'vouch'> | null;
-};
+const WAYS_IN = Symbol.for('n8n-nodes-signed-webhook.waysIn');
 
-/** The process's one intake server, opened on first use. Null unless the operator has set its port. */
-export function processIntake(logger: Logger): Pick<IntakeServer, 'serve'> | null {
-	if (shared[INTAKE] === undefined) shared[INTAKE] = openIntake(process.env, logger);
-	return shared[INTAKE];
+const shared = globalThis as { [WAYS_IN]?: WaysIn };
+
+/** The process's one, opened on first use. */
+export function processWaysIn(logger: Logger): WaysIn {
+	if (shared[WAYS_IN]) return shared[WAYS_IN];
+	const options = optionsFor(process.argv[2] ?? 'start', process.env, logger);
+	const waysIn = (shared[WAYS_IN] = new WaysIn(options));
+	for (const signal of ['SIGTERM', 'SIGINT'] as const) {
+		// Only beside n8n's own listener, since the first one would keep the signal from ending the process.
+		if (options.pathFile && process.listenerCount(signal) > 0)
+			process.prependOnceListener(signal, () => void waysIn.stop());
+	}
+	return waysIn;
 }
 
-/** The process's one fast path, opened on first use. Null unless the operator has turned it on. */
-export function processFastPath(logger: Logger): Pick<FastPath, 'publish' | 'vouch'> | null {
-	// A worker takes no webhooks, but its health check has n8n's default port.
-	if (shared[FAST_PATH] === undefined)
-		shared[FAST_PATH] = process.argv[2] === 'worker' ? null : openFastPath(process.env, logger);
-	return shared[FAST_PATH];
+/** `command` is n8n's own. A worker, or a command such as `export:workflow`, opens nothing. */
+export function optionsFor(command: string, env: NodeJS.ProcessEnv, logger: Logger): WaysInOptions {
+	const isMain = command === 'start';
+	if (!isMain && command !== 'webhook') return { logger, proxyHops: 0 };
+	const takesWebhooks = !isMain || !n8nFlag('N8N_DISABLE_PRODUCTION_MAIN_PROCESS', false, env);
+	return {
+		logger,
+		proxyHops: n8nNumber('N8N_PROXY_HOPS', 0, env),
+		fastPath: takesWebhooks && wantsFastPath(env, logger) ? fastPathOptions(env) : undefined,
+		intake: isMain ? intakeOptions(env, logger) : undefined,
+		pathFile: new PathFile(`${defaultDirectory()}-paths-${command}.json`),
+	};
 }
 
-export function openIntake(env: NodeJS.ProcessEnv, logger: Logger): IntakeServer | null {
+function intakeOptions(env: NodeJS.ProcessEnv, logger: Logger): IntakeOptions | undefined {
 	const label = 'SIGNED_WEBHOOK_INTAKE_PORT';
-	if (readText(env[label]) === '') return null;
+	if (readText(env[label]) === '') return undefined;
 	try {
-		return new IntakeServer({
+		return {
 			port: readNumber(env[label], { label, fallback: 0, min: 1, max: 65_535, whole: true }),
 			host: readText(env.SIGNED_WEBHOOK_INTAKE_HOST) || '127.0.0.1',
-			proxyHops: n8nNumber('N8N_PROXY_HOPS', 0, env),
-			logger,
-		});
+		};
 	} catch (error) {
 		logger.warn(`Signed Webhook: the intake port stays closed. ${explain(error)}`);
-		return null;
+		return undefined;
 	}
 }
 
-export function openFastPath(env: NodeJS.ProcessEnv, logger: Logger): FastPath | null {
+function wantsFastPath(env: NodeJS.ProcessEnv, logger: Logger): boolean {
 	const label = 'SIGNED_WEBHOOK_FAST_PATH';
-	const choices = ['false', 'true', '0', '1', 'no', 'yes'] as const;
+	const choices = ['true', 'false', '1', '0', 'yes', 'no'] as const;
 	try {
-		if (!readFlag(readChoice(unquoted(env[label]), label, choices))) return null;
-		return new FastPath({
-			port: n8nNumber('N8N_PORT', 5678, env),
-			webhookPrefix: `/${n8nSetting('N8N_ENDPOINT_WEBHOOK', env) || 'webhook'}/`,
-			healthPath: (n8nSetting('N8N_ENDPOINT_HEALTH', env) || 'healthz').replace(/^\/?/, '/'),
-			proxyHops: n8nNumber('N8N_PROXY_HOPS', 0, env),
-			logger,
-		});
+		return readFlag(readChoice(unquoted(env[label]), label, choices));
 	} catch (error) {
-		logger.warn(`Signed Webhook: the fast path stays off. ${explain(error)}`);
-		return null;
+		logger.warn(`Signed Webhook: the fast path is used, as by default. ${explain(error)}`);
+		return true;
 	}
+}
+
+function fastPathOptions(env: NodeJS.ProcessEnv): FastPathOptions {
+	return {
+		port: n8nNumber('N8N_PORT', 5678, env),
+		webhookPrefix: `/${n8nSetting('N8N_ENDPOINT_WEBHOOK', env) || 'webhook'}/`,
+		healthPath: (n8nSetting('N8N_ENDPOINT_HEALTH', env) || 'healthz').replace(/^\/?/, '/'),
+	};
 }

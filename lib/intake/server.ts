@@ -4,35 +4,27 @@ import { ThrottledLog } from '../log';
 import { refusalReply } from '../receive/refusal';
 import { sendReply } from '../request/http';
 import { withoutQuery } from '../request/request';
-import { INTAKE_LIMITS, type IntakeLimits } from './limits';
-import { Responder } from './responder';
-import { Routes, segmentsOf, type Route } from './routes';
-
-export interface Logger {
-	info(line: string): void;
-	warn(line: string): void;
-}
+import { GRACE_MS, servingRoute } from './ownPaths';
+import type { Parts } from './parts';
+import { segmentsOf } from './routes';
 
 export interface IntakeOptions {
 	readonly port: number;
 	readonly host: string;
-	/** How many proxies in front may be believed about the client's address. */
-	readonly proxyHops: number;
-	readonly logger: Logger;
-	readonly limits?: Partial<IntakeLimits>;
 }
 
 /** The optional port of our own. It stays open with no routes, to tell senders to try again. */
 export class IntakeServer {
 	readonly http: Server;
-	private readonly limits: IntakeLimits;
-	private readonly routes = new Routes<Route>();
-	private readonly responder: Responder;
 	private readonly log = new ThrottledLog();
+	/** Until then any path may be that of a trigger which n8n has yet to start. */
+	private startsUntilMs = Infinity;
 
-	constructor(private readonly options: IntakeOptions) {
-		const limits = (this.limits = { ...INTAKE_LIMITS, ...options.limits });
-		this.responder = new Responder(options.proxyHops, limits);
+	constructor(
+		private readonly parts: Parts,
+		private readonly options: IntakeOptions,
+	) {
+		const { limits } = parts;
 		this.http = createServer(
 			{
 				maxHeaderSize: limits.headerBytes,
@@ -47,18 +39,14 @@ export class IntakeServer {
 		this.listen();
 	}
 
-	/** Gives the function that removes the route, and resolves when its requests in flight are answered. */
-	serve(route: Route): () => Promise<void> {
-		this.routes.add(route);
-		return async () => {
-			this.routes.remove(route);
-			await this.responder.drain(route);
-		};
+	noteTrigger(): void {
+		this.startsUntilMs = Math.min(this.startsUntilMs, performance.now() + GRACE_MS);
 	}
 
 	private listen(): void {
-		const { port, host, logger } = this.options;
-		const open = (): Server => this.http.listen({ port, host, backlog: this.limits.connections });
+		const { port, host } = this.options;
+		const { limits, logger } = this.parts;
+		const open = (): Server => this.http.listen({ port, host, backlog: limits.connections });
 		this.http.on('listening', () =>
 			logger.info(`Signed Webhook: the intake port is open on ${host}:${port}`),
 		);
@@ -67,7 +55,7 @@ export class IntakeServer {
 				'listen',
 				`cannot use ${host}:${port}, and keeps trying. n8n's own URLs still work. ${error.message}`,
 			);
-			if (!this.http.listening) setTimeout(open, this.limits.listenAgainMs).unref();
+			if (!this.http.listening) setTimeout(open, limits.listenAgainMs).unref();
 		});
 		open();
 	}
@@ -75,24 +63,33 @@ export class IntakeServer {
 	private dispatch(request: IncomingMessage, response: ServerResponse): void {
 		const path = unescape(withoutQuery(request.url ?? ''));
 		const [prefix, ...segments] = segmentsOf(path.replace(/^\/+/, ''));
-		const matches = prefix === 'intake' ? this.routes.at(segments) : [];
-		// Where two triggers have the same path and method, the earlier keeps it.
-		const match = matches.find(({ route }) => route.methods.includes(request.method ?? ''));
-		if (match) return this.responder.respond(match, request, response);
-		if (matches.length > 0) {
-			response.setHeader('allow', matches.flatMap(({ route }) => route.methods).join(', '));
+		const { paths, responder } = this.parts;
+		const exchange = { request, response, method: request.method ?? '', segments, isIntake: true };
+		const isIntake = prefix === 'intake';
+		const match = isIntake ? paths.find(exchange) : undefined;
+		const route = match?.entry.isPublished ? match.entry.route : undefined;
+		if (match && route?.answer) return responder.respond(exchange, route, match.params);
+
+		const others = isIntake && !match ? paths.at(segments) : [];
+		const allowed = others.flatMap(({ entry }) =>
+			servingRoute(entry)?.answer ? entry.methods : [],
+		);
+		if (allowed.length > 0) {
+			response.setHeader('allow', allowed.join(', '));
 			return sendReply(response, refusalReply('method_not_allowed'));
 		}
 		this.warn(
 			'not_served',
 			'refused a request, reason not_served: no published trigger with Inbox delivery has its path.',
 		);
-		sendReply(response, refusalReply('not_served'));
+		const mayBeServed = match ? !route : isIntake && performance.now() < this.startsUntilMs;
+		if (mayBeServed) responder.hold(exchange);
+		else sendReply(response, refusalReply('not_served'));
 	}
 
 	private warn(topic: string, message: string): void {
 		this.log.note(topic, `Signed Webhook: the intake port ${message}`, (line) =>
-			this.options.logger.warn(line),
+			this.parts.logger.warn(line),
 		);
 	}
 }

@@ -11,6 +11,7 @@ import { contentOf, readEvents, type ReceivedEvent } from './events';
 import { ignoredNotice, warnOfGaps } from './gaps';
 import { answerSignedHandshake, handshakeVerdict } from './handshake';
 import { keepIgnored } from './keep';
+import { NONCE_REUSED, withNonce } from './nonce';
 import { acknowledgement, type Refusal } from './refusal';
 import { nonceClaim, replayDefence } from './replay';
 import { StoreSteps } from './storeSteps';
@@ -34,17 +35,35 @@ export async function accept(
 	endpoint: Endpoint,
 	incoming: AuthenticRequest,
 ): Promise<Result<Verdict, Refusal>> {
+	const { request, authentic, requestId } = incoming;
+	const store = new StoreSteps(endpoint);
+	const nonce = nonceClaim(endpoint.scheme, request, requestId, authentic);
+	const steps = (): Promise<Result<Verdict, Refusal>> => acceptEvents(endpoint, incoming, store);
+	if (nonce && endpoint.delivery === 'inbox')
+		return await withNonce(endpoint, store, nonce, isHeld(incoming), steps);
+	return (await store.claim(nonce)) ? await steps() : NONCE_REUSED;
+}
+
+const isHeld = ({ progress, recovery }: AuthenticRequest): boolean =>
+	progress !== undefined && recovery !== undefined;
+
+async function acceptEvents(
+	endpoint: Endpoint,
+	incoming: AuthenticRequest,
+	store: StoreSteps,
+): Promise<Result<Verdict, Refusal>> {
 	const { scheme, settings, delivery } = endpoint;
 	const { request, authentic, requestId, nowMs: receivedAtMs } = incoming;
-	const store = new StoreSteps(endpoint);
-	if (!(await store.claim(nonceClaim(scheme, request, requestId, authentic))))
-		return fail('nonce_reused', 'The nonce was used before');
 
 	const content = await contentOf(endpoint, request, authentic);
 	const handshake = answerSignedHandshake(scheme, request, content.value, authentic);
 	if (handshake) return await handshakeVerdict(endpoint, handshake);
 
-	const sent = readEvents(scheme, settings.idSources, request, content, authentic, requestId);
+	const all = readEvents(scheme, settings.idSources, request, content, authentic, requestId);
+	// An event whose sender waited for the answer is never run late, unasked.
+	const sent = isHeld(incoming)
+		? all.filter(({ type, subtype }) => !settings.isDirect?.(type, subtype))
+		: all;
 	const wanted = sent.filter((event) => settings.acceptsType(event.type, event.subtype));
 	const ignored = sent.filter((event) => !settings.acceptsType(event.type, event.subtype));
 	warnOfGaps(endpoint, request, sent);
@@ -79,7 +98,8 @@ export async function accept(
 	const isResend = !incoming.recovery;
 	const toStore = hasInbox ? packed.filter((event) => !isDirect(event)) : [];
 	const toRun = hasInbox ? packed.filter(isDirect) : packed;
-	const added = await addToInbox(endpoint, store, toStore.map(recordOf), { ...defence, isResend });
+	const records = withSameReceipts(toStore.map(recordOf), incoming.progress);
+	const added = await addToInbox(endpoint, store, records, { ...defence, isResend });
 	if (!added.ok) return added;
 
 	const isNew = toRun.length > 0 || added.value.includes('accepted');
@@ -134,6 +154,18 @@ function toRecord({ scheme }: Endpoint, event: PackedEvent, receivedAtMs: number
 		group: envelope.group ?? null,
 		payload: encodeEnvelope(envelope),
 	};
+}
+
+/** By its receipt the store knows a write of its own that was given up on, and does not call the event a duplicate. */
+function withSameReceipts(records: NewEvent[], progress?: Progress): NewEvent[] {
+	if (!progress) return records;
+	const { receipts } = progress;
+	const same = records.map((record, index) => {
+		const receipt = receipts?.[index];
+		return receipt?.startsWith(record.key) ? { ...record, receipt } : record;
+	});
+	progress.receipts = same.map(({ receipt }) => receipt);
+	return same;
 }
 
 async function addToInbox(

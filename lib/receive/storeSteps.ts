@@ -1,7 +1,13 @@
 import { fail, ok, type Result } from '../result';
 import { KEPT_REFUSED } from '../event/keptRequest';
 import { MB } from '../limits';
-import { StoreError, type AddResult, type Deadline, type KeepTerms } from '../store/contract';
+import {
+	StoreError,
+	type AddResult,
+	type Claim,
+	type Deadline,
+	type KeepTerms,
+} from '../store/contract';
 import type { NewEvent, NewRecord, Store } from '../store/contract';
 import type { Endpoint } from './endpoint';
 import type { Refusal } from './refusal';
@@ -18,16 +24,19 @@ export class StoreSteps {
 
 	/** False if someone else holds it. */
 	async claim(claim: RequestClaim | null): Promise<boolean> {
-		const { delivery, inbox, settings } = this.endpoint;
+		const { delivery, settings } = this.endpoint;
 		if (claim === null || delivery === 'test') return true;
 		const { store, deadline } = this.open();
-		const key = ['trigger', inbox.owner.workflowId, inbox.owner.nodeId, ...claim.key];
 		// A copy of this request may be refused and kept, and must still be known when it is verified again.
 		const isKept = settings.keepRefused && delivery === 'inbox';
 		const durationMs = claim.durationMs + (isKept ? KEPT_REFUSED.keepMs : 0);
 		const terms = { kind: 'memory', durationMs } as const;
-		const [result] = await (await store).claim([{ key, owner: claim.owner }], terms, deadline);
+		const [result] = await (await store).claim([this.scoped(claim)], terms, deadline);
 		return result === 'claimed';
+	}
+
+	async release(claim: RequestClaim): Promise<void> {
+		await (await this.open().store).release([this.scoped(claim)]);
 	}
 
 	/** Gives whether each event is new. */
@@ -77,6 +86,11 @@ export class StoreSteps {
 			if (error instanceof StoreError) return false;
 			throw error;
 		}
+	}
+
+	private scoped({ key, owner }: RequestClaim): Claim {
+		const { workflowId, nodeId } = this.endpoint.inbox.owner;
+		return { key: ['trigger', workflowId, nodeId, ...key], owner };
 	}
 
 	private noted(result: AddResult): AddResult {

@@ -7,26 +7,33 @@ import { requireInstalled } from '../shared/installation';
 import { endpointOf } from './endpoint';
 import { noticeData } from './notice';
 import { logFor } from './reporting';
-import { vouchForRoute } from './routes';
+import { holdRequest, reachTrigger, vouchForRoute } from './routes';
 import { leaveReplyToWorkflow } from './workflowReply';
 
 /** A request at n8n's own URL. Never throws, since n8n would answer 500 and save an execution. */
 export async function onRequest(context: IWebhookFunctions): Promise<IWebhookResponseData> {
-	const verdict = await verdictFor(context);
+	const isAnswered = !reachTrigger(context);
+	const verdict = await verdictFor(context, isAnswered);
+	if (!verdict || isAnswered) return { noWebhookResponse: true };
 	const { reply, items, notice } = verdict;
 	if (items && leaveReplyToWorkflow(context, verdict)) return { workflowData: [items] };
 	sendReply(context.getResponseObject(), reply);
 	return { noWebhookResponse: true, workflowData: notice ? noticeData(notice) : items && [items] };
 }
 
-async function verdictFor(context: IWebhookFunctions): Promise<Verdict> {
+async function verdictFor(
+	context: IWebhookFunctions,
+	isAnswered: boolean,
+): Promise<Verdict | null> {
 	const isTest = context.getMode() === 'manual';
 	try {
 		requireInstalled();
 		const endpoint = endpointOf(context);
 		const url = urlOf(context);
 		await vouchForRoute(context, endpoint, url);
+		if (isAnswered) return null;
 		const verdict = await receive(endpoint, arrivalOf(context, url));
+		if (verdict.toHold) holdRequest(context, endpoint, verdict.toHold);
 		// A test event is not stored, but must not pass where a real one would be refused.
 		if (isTest && verdict.items && endpoint.needsStore)
 			await (await endpoint.openStore()).listInboxes([endpoint.inbox.name]);

@@ -7,10 +7,11 @@ import {
 	type IWebhookFunctions,
 } from 'n8n-workflow';
 import { readText } from '../../lib/input';
-import { processFastPath, processIntake } from '../../lib/intake/process';
+import { processWaysIn } from '../../lib/intake/process';
 import type { Route } from '../../lib/intake/routes';
 import { warning } from '../../lib/outcomes/outcome';
-import type { Notice } from '../../lib/receive/endpoint';
+import { HeldReceiver } from '../../lib/receive/again';
+import type { HeldRequest, Notice } from '../../lib/receive/endpoint';
 import { receive } from '../../lib/receive/receive';
 import { refusalReply } from '../../lib/receive/refusal';
 import { installation } from '../shared/installation';
@@ -21,7 +22,7 @@ import { mayBeOfferedSecret } from './usableSecrets';
 type Context = ITriggerFunctions | IWebhookFunctions;
 
 /** Made as n8n loads the package, which is before its server listens. */
-const fastPath = processFastPath(LoggerProxy);
+const waysIn = processWaysIn(LoggerProxy);
 
 /** The URL of each trigger whose path n8n has registered. It may have refused one that another workflow has. */
 const registeredUrls = new Map<string, string | undefined>();
@@ -31,7 +32,7 @@ export function triggerIdOf(context: Context | IHookFunctions): string {
 }
 
 export function noteRegistration(context: IHookFunctions): void {
-	if (fastPath && context.getMode() !== 'manual')
+	if (context.getMode() !== 'manual')
 		registeredUrls.set(triggerIdOf(context), context.getNodeWebhookUrl('default'));
 }
 
@@ -40,27 +41,24 @@ export function openRoutes(
 	context: ITriggerFunctions,
 	endpoint: TriggerEndpoint,
 ): () => Promise<unknown> {
-	const intake = processIntake(context.logger);
-	if (!intake && !fastPath) return async () => {};
 	const triggerId = triggerIdOf(context);
-	const route: Route = {
-		path: webhookPathOf(context),
-		methods: ['POST', ...(endpoint.scheme.extraMethods ?? [])],
-		answer: answerFor(endpoint, (notice) => context.emit(noticeData(notice))),
-	};
 	const hindrance = hindranceOf(endpoint);
-	if (hindrance && endpoint.delivery === 'inbox') {
-		const ways = [fastPath && 'by the fast path', intake && 'at the intake port'].filter(Boolean);
-		endpoint.report(warning('needs_router', `is not served ${ways.join(' or ')}, ${hindrance}`));
-	}
-	const url = (): string | undefined => registeredUrls.get(triggerId);
-	const isServed = !needsRouter(endpoint);
-	const closeFast = fastPath?.publish(route, isServed ? { ...route, url } : undefined);
-	const closeIntake = isServed ? intake?.serve(route) : undefined;
+	if (waysIn.intake && hindrance && endpoint.delivery === 'inbox')
+		endpoint.report(warning('needs_router', `is not served at the intake port, ${hindrance}`));
+	const answer = answerFor(endpoint, (notice) => context.emit(noticeData(notice)));
+	const close = waysIn.publish(
+		routeOf(context, endpoint, () => registeredUrls.get(triggerId), answer),
+	);
 	return () => {
-		registeredUrls.delete(triggerId);
-		return Promise.all([closeFast?.(), closeIntake?.()]);
+		const closed = close();
+		if (!waysIn.isStopping) registeredUrls.delete(triggerId);
+		return closed;
 	};
+}
+
+/** False where the fast path has answered in the router's place, because the router took too long. */
+export function reachTrigger(context: IWebhookFunctions): boolean {
+	return context.getMode() === 'manual' || waysIn.reach(context.getRequestObject());
 }
 
 /** Lets the fast path answer this trigger's next requests, also in a process where it is never published. */
@@ -69,17 +67,42 @@ export async function vouchForRoute(
 	endpoint: TriggerEndpoint,
 	url: string | undefined,
 ): Promise<void> {
-	if (!fastPath || endpoint.delivery === 'test') return;
-	const request = context.getRequestObject();
-	const path = webhookPathOf(context);
-	if (needsRouter(endpoint) || (await mayBeOfferedSecret(endpoint)))
-		return fastPath.vouch(request, path);
-	const answer = answerFor(endpoint);
-	fastPath.vouch(request, path, { path, methods: [request.method], answer, url: () => url });
+	if (endpoint.delivery === 'test') return;
+	const answer = (await mayBeOfferedSecret(endpoint)) ? undefined : answerFor(endpoint);
+	waysIn.learn(
+		context.getRequestObject(),
+		routeOf(context, endpoint, () => url, answer),
+	);
 }
 
-function needsRouter(endpoint: TriggerEndpoint): boolean {
-	return endpoint.delivery !== 'inbox' || hindranceOf(endpoint) !== undefined;
+export function holdRequest(
+	context: IWebhookFunctions,
+	endpoint: TriggerEndpoint,
+	request: HeldRequest,
+): void {
+	if (canHold(endpoint)) waysIn.hold(webhookPathOf(context), request);
+}
+
+function routeOf(
+	context: Context,
+	endpoint: TriggerEndpoint,
+	url: Route['url'],
+	answer: Route['answer'],
+): Route {
+	const needsRouter = endpoint.delivery !== 'inbox' || hindranceOf(endpoint) !== undefined;
+	return {
+		path: webhookPathOf(context),
+		methods: ['POST', ...(endpoint.scheme.extraMethods ?? [])],
+		workflowId: context.getWorkflow().id ?? '',
+		url,
+		answer: needsRouter ? undefined : answer,
+		inbox: canHold(endpoint) ? new HeldReceiver(endpoint) : undefined,
+	};
+}
+
+/** An expression on the request cannot be evaluated later, and "Allowed IPs" may be one. */
+function canHold({ delivery, isPerRequest }: TriggerEndpoint): boolean {
+	return delivery === 'inbox' && !isPerRequest;
 }
 
 /** Why only n8n's router can serve a trigger with Inbox delivery, as the end of a log line. */
@@ -91,11 +114,11 @@ function hindranceOf({ settings, isPerRequest }: TriggerEndpoint): string | unde
 
 function answerFor(endpoint: TriggerEndpoint, show?: (notice: Notice) => void): Route['answer'] {
 	return async (arrival) => {
-		if (installation() === 'removed') return refusalReply('not_served');
-		const { reply, notice } = await receive(endpoint, arrival);
-		if (notice && !show) return refusalReply('not_served');
-		if (notice) show?.(notice);
-		return reply;
+		if (installation() === 'removed') return { reply: refusalReply('not_served') };
+		const verdict = await receive(endpoint, arrival);
+		if (verdict.notice && !show) return { reply: refusalReply('not_served') };
+		if (verdict.notice) show?.(verdict.notice);
+		return verdict;
 	};
 }
 

@@ -1,94 +1,25 @@
 import { hasSubscribers } from 'node:diagnostics_channel';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { createServer, ServerResponse, type RequestListener, type Server } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
 import fc from 'fast-check';
 
-import { FastPath, type FastPathOptions } from '../../lib/intake/fastPath';
-import type { FastRoute } from '../../lib/intake/knownPaths';
-import { openFastPath } from '../../lib/intake/process';
-import { textReply } from '../../lib/request/request';
-import { send } from '../support/n8n/http';
+import { optionsFor } from '../../lib/intake/process';
+import { testEndpoint } from '../support/endpoint';
 import { freePort } from '../support/n8n/ports';
 import { waitFor } from '../support/n8n/wait';
-import { temporaryDirectory } from '../support/stores';
+import { temporaryDirectory, temporaryStore } from '../support/stores';
+import { json, lines, logger, NOT_FOUND, open, routeOf, routeTo } from './rig';
 
-// What is true of a real n8n is in test/e2e/own-n8n/fast-path.test.ts. This stand-in is for timing and faults.
+const store = temporaryStore();
+afterAll(() => store.close());
+afterEach(() => jest.restoreAllMocks());
 
-const servers: Server[] = [];
-let lines: string[] = [];
-const logger = { info: () => {}, warn: (line: string) => lines.push(line) };
-
-afterEach(() => {
-	for (const server of servers.splice(0)) server.close().closeAllConnections();
-	lines = [];
-});
-
-const expressResponse = Object.assign(Object.create(ServerResponse.prototype), {
-	json(this: ServerResponse, body: unknown) {
-		this.end(JSON.stringify(body));
-	},
-});
-
-function routeTo(path: string, name = 'ahead'): FastRoute {
-	return {
-		path,
-		methods: ['POST'],
-		url: () => `https://n8n.example.com/webhook/${path}`,
-		answer: async ({ stream, configuredUrl }) => {
-			await text(stream);
-			return textReply(202, path.includes(':') ? configuredUrl! : name);
-		},
-	};
+function skipTime(ms: number): void {
+	jest.spyOn(performance, 'now').mockReturnValue(performance.now() + ms);
 }
-
-async function open(options: Partial<FastPathOptions> = {}, env?: NodeJS.ProcessEnv) {
-	const port = await freePort();
-	const settings = { port, webhookPrefix: '/webhook/', healthPath: '/healthz', proxyHops: 0 };
-	const fastPath = env
-		? openFastPath({ SIGNED_WEBHOOK_FAST_PATH: 'true', N8N_PORT: `${port}`, ...env }, logger)!
-		: new FastPath({ ...settings, logger, ...options });
-	const host = {
-		...{ isReady: true, prefix: '/webhook/', health: '/healthz', routed: 0 },
-		webhooks: new Map<string, RequestListener>(),
-	};
-	const router: RequestListener = (request, response) => {
-		Object.setPrototypeOf(response, expressResponse);
-		const url = request.url!;
-		if (url === `${host.health}/readiness`)
-			return response.writeHead(host.isReady ? 200 : 503).end();
-		if (!host.isReady) return response.end('starting up');
-		if (!url.startsWith(host.prefix)) return response.end('editor');
-		if (request.method === 'OPTIONS') return response.writeHead(204).end();
-		host.routed++;
-		const webhook = host.webhooks.get(url.slice(host.prefix.length));
-		if (webhook) return webhook(request, response);
-		response.statusCode = 404;
-		(response as any).json({ code: 404 });
-	};
-	const server = createServer(router).listen(port, '127.0.0.1');
-	servers.push(server);
-	await once(server, 'listening');
-	const answer = async (path: string, request = {}) => {
-		const reply = await send(`http://127.0.0.1:${port}${path}`, request);
-		return `${reply.status} ${reply.json?.reason ?? reply.text}`;
-	};
-	/** As on a webhook processor, where only the router knows of a trigger. */
-	const register = (path: string, before = async () => {}) =>
-		host.webhooks.set(path, async (request, response) => {
-			await before();
-			fastPath.vouch(request, path, routeTo(path));
-			response.writeHead(202).end('router');
-		});
-	return { fastPath, host, server, router, port, answer, register };
-}
-
-const publish = (fastPath: FastPath, route: FastRoute) => fastPath.publish(route, route);
-const NOT_FOUND = '404 {"code":404}';
 
 test('until n8n is ready, every production webhook gives 503 and all else passes', async () => {
 	const { host, answer } = await open();
@@ -102,21 +33,57 @@ test('until n8n is ready, every production webhook gives 503 and all else passes
 	expect(hasSubscribers('http.server.request.start')).toBe(false);
 });
 
+test('a probe that n8n leaves unanswered is made again', async () => {
+	const { host, waysIn, answer } = await open({ fastPath: { probeMs: 20 } });
+	Object.assign(host, { isReady: false, ignoredProbes: 1 });
+	waysIn.publish(routeTo('orders'));
+	expect(await answer('/webhook/orders')).toBe('503 not_served');
+	expect(await answer('/webhook/orders')).toBe('503 not_served');
+	host.isReady = true;
+	expect([await answer('/webhook/orders'), lines]).toEqual(['202 ahead', []]);
+});
+
 test("answers for a published trigger's own path and method only", async () => {
-	const { fastPath, answer } = await open();
-	publish(fastPath, routeTo('orders'));
-	publish(fastPath, routeTo('id/:shop'));
+	const { waysIn, answer } = await open();
+	waysIn.publish(routeTo('orders'));
 	for (const path of ['/webhook/orders', '/webhook/orders/?a=1', '/webhook/%6Frders'])
 		expect(await answer(path)).toBe('202 ahead');
-	expect(await answer('/webhook/id/north')).toBe('202 https://n8n.example.com/webhook/id/north');
 	for (const path of ['/webhook/Orders', '/webhook//orders', '/webhook/orders/x', '/webhook/id/%'])
 		expect(await answer(path)).toBe(NOT_FOUND);
 	expect(await answer('/webhook/orders', { method: 'PUT' })).toBe(NOT_FOUND);
 });
 
+describe('a path with parameters', () => {
+	const NORTH = '202 https://n8n.example.com/webhook/id/north';
+
+	test("leaves a stock Webhook's more exact path to it, also one that is published later", async () => {
+		const { waysIn, answer, register, stock } = await open();
+		const route = routeTo('id/:shop');
+		waysIn.publish(route);
+		register('id/north', undefined, route);
+		stock('id/admin');
+		expect(await answer('/webhook/id/admin')).toBe('200 stock');
+		expect(await answer('/webhook/id/north')).toBe('202 router');
+		expect(await answer('/webhook/id/north')).toBe(NORTH);
+		expect(await answer('/webhook/id/admin')).toBe('200 stock');
+
+		stock('id/north');
+		skipTime(4000);
+		expect(await answer('/webhook/id/north')).toBe('200 stock');
+		expect(await answer('/webhook/id/north')).toBe('200 stock');
+	});
+
+	test('leaves a more exact path to our own trigger, whichever was published first', async () => {
+		const { waysIn, answer } = await open();
+		waysIn.publish(routeTo('id/:shop'));
+		waysIn.publish(routeTo('id/north', 'exact'));
+		expect(await answer('/webhook/id/north')).toBe('202 exact');
+	});
+});
+
 test('any other target reaches the router', async () => {
-	const { fastPath, answer } = await open();
-	publish(fastPath, routeTo('orders'));
+	const { waysIn, answer } = await open();
+	waysIn.publish(routeTo('orders'));
 	const parts = fc.constantFrom('/', '/webhook/', '%', '%2F', '%00', ':', '?', 'x', '__proto__');
 	await fc.assert(
 		fc.asyncProperty(fc.array(parts, { maxLength: 6 }), async (target) => {
@@ -128,68 +95,105 @@ test('any other target reaches the router', async () => {
 });
 
 test("leaves a path that n8n gave to another workflow, a browser's request, and one that it trips over", async () => {
-	const { fastPath, host, answer } = await open();
-	for (const path of ['taken', 'browser', 'faulty'])
-		host.webhooks.set(path, (_request, response) => response.end('router'));
-	publish(fastPath, { ...routeTo('taken'), url: () => undefined });
-	publish(fastPath, routeTo('browser'));
-	publish(fastPath, { ...routeTo('faulty'), url: () => JSON.parse('{') });
-	expect(await answer('/webhook/taken')).toBe('200 router');
-	expect(await answer('/webhook/browser', { headers: { origin: 'null' } })).toBe('200 router');
-	expect(await answer('/webhook/faulty')).toBe('200 router');
+	const { waysIn, answer, stock } = await open();
+	for (const path of ['taken', 'browser', 'faulty']) stock(path);
+	waysIn.publish({ ...routeTo('taken'), url: () => undefined });
+	waysIn.publish(routeTo('browser'));
+	waysIn.publish({ ...routeTo('faulty'), url: () => JSON.parse('{') });
+	expect(await answer('/webhook/taken')).toBe('200 stock');
+	expect(await answer('/webhook/browser', { headers: { origin: 'null' } })).toBe('200 stock');
+	expect(await answer('/webhook/faulty')).toBe('200 stock');
 	expect(lines).toEqual([expect.stringContaining('left a request to n8n')]);
 });
 
-test('a closed path gives 503 for a while and then 404, unless another workflow takes it', async () => {
-	const { fastPath, host, answer } = await open({ times: { graceMs: 500 } });
+test('a closed path gives 503 for a while, and then 404', async () => {
+	const { waysIn, answer } = await open({ graceMs: 1000 });
 	await answer('/');
-	await publish(fastPath, routeTo('moved'))();
-	await fastPath.publish({ path: 'direct', methods: ['POST'] })();
-	host.webhooks.set('moved', (_request, response) => {
-		response.statusCode = 404;
-		(response as any).json({ order: null });
-	});
+	await waysIn.publish({ ...routeTo('direct'), answer: undefined })();
 	expect(await answer('/webhook/direct')).toBe('503 not_served');
-	expect(await answer('/webhook/moved')).toBe('404 {"order":null}');
 	await waitFor('the 404', async () => (await answer('/webhook/direct')) === NOT_FOUND);
 });
 
+test.each([404, 500])(
+	"another workflow's own %i at a path that was ours is not changed",
+	async (code) => {
+		const { waysIn, answer, stock } = await open();
+		await waysIn.publish(routeTo('moved'))();
+		stock('moved', (_request, response) =>
+			json(response, code, { code, message: 'No such order' }),
+		);
+		expect(await answer('/webhook/moved')).toBe(
+			`${code} {"code":${code},"message":"No such order"}`,
+		);
+	},
+);
+
+test('nor is that of a stock Webhook which took the place of our trigger in its workflow', async () => {
+	const { waysIn, host, answer } = await open();
+	await waysIn.publish(routeTo('moved'))();
+	host.webhooks.set('moved', {
+		workflowId: 'ours',
+		handle: (_request, response) =>
+			json(response.setHeader('content-security-policy', 'sandbox'), 404, {
+				code: 404,
+				message: '',
+			}),
+	});
+	expect(await answer('/webhook/moved')).toBe('404 {"code":404,"message":""}');
+});
+
 test('a request through the router vouches for its path, until the router no longer has it', async () => {
-	const times = { vouchMs: 600, renewAfterMs: 300 };
-	const { host, answer, register } = await open({ times });
+	const { host, answer, register } = await open();
 	register('orders');
+	skipTime(0);
 	expect(await answer('/webhook/orders')).toBe('202 router');
 	expect(await answer('/webhook/orders')).toBe('202 ahead');
-	await waitFor('a renewal', async () => (await answer('/webhook/orders')) === '202 router');
+	skipTime(3001);
+	expect(await answer('/webhook/orders')).toBe('202 router');
 	expect(await answer('/webhook/orders')).toBe('202 ahead');
 	host.webhooks.clear();
-	const next = () => answer('/webhook/orders').then((reply) => reply !== '202 ahead' && reply);
-	expect(await waitFor('the end', next)).toBe('503 not_served');
+	skipTime(3001);
+	expect(await answer('/webhook/orders')).toBe('503 not_served');
 	expect(await answer('/webhook/orders')).toBe('503 not_served');
 });
 
-test.each([
-	['waits for its first request', 60_000, 2],
-	['does not wait long for a router that is stuck', 20, 6],
-])('a burst after a quiet spell %s', async (_name, renewalMs, routed) => {
-	const clock = jest.spyOn(performance, 'now');
-	const { host, server, answer, register } = await open({ times: { renewalMs } });
-	register('orders');
-	await answer('/webhook/orders');
-	clock.mockReturnValue(performance.now() + 60_000);
-	let arrived = 0;
-	server.on('request', () => arrived++);
-	register('orders', async () => {
-		await waitFor('the burst', () => arrived === 5 && host.routed === routed, { intervalMs: 5 });
+describe('with one request in a router that has paused', () => {
+	async function paused(waitMs: number) {
+		const rig = await open({ fastPath: { times: { waitMs, takeBackMs: 60_000 } } });
+		rig.register('orders');
+		await rig.answer('/webhook/orders');
+		skipTime(60_000);
+		const gate = Promise.withResolvers<void>();
+		rig.register('orders', () => gate.promise);
+		const first = rig.answer('/webhook/orders');
+		await waitFor('the router', () => rig.host.routed === 2, { intervalMs: 5 });
+		let arrived = 0;
+		rig.server.on('request', () => arrived++);
+		const burst = Promise.all(Array.from({ length: 5 }, () => rig.answer('/webhook/orders')));
+		await waitFor('the burst', () => arrived === 5, { intervalMs: 5 });
+		return { ...rig, first, burst, resume: gate.resolve };
+	}
+
+	test('the others wait for its word, which counts from when it is given', async () => {
+		const { host, first, burst, resume } = await paused(60_000);
+		skipTime(5000);
+		resume();
+		expect([await first, ...new Set(await burst)]).toEqual(['202 router', '202 ahead']);
+		expect(host.routed).toBe(2);
 	});
-	const burst = await Promise.all(Array.from({ length: 5 }, () => answer('/webhook/orders')));
-	clock.mockRestore();
-	expect(burst.filter((reply) => reply === '202 ahead')).toHaveLength(6 - routed);
+
+	test('they do not wait for long, and never join it there', async () => {
+		const { host, answer, first, burst, resume } = await paused(20);
+		expect(new Set(await burst)).toEqual(new Set(['503 not_served']));
+		resume();
+		expect([await first, await answer('/webhook/orders')]).toEqual(['202 router', '202 ahead']);
+		expect(host.routed).toBe(2);
+	});
 });
 
 test('a request that was in the router when its trigger closed vouches for nothing', async () => {
-	const { fastPath, host, answer, register } = await open();
-	const close = fastPath.publish({ path: 'orders', methods: ['POST'] });
+	const { waysIn, host, answer, register } = await open();
+	const close = waysIn.publish({ ...routeTo('orders'), answer: undefined });
 	register('orders', close);
 	expect(await answer('/webhook/orders')).toBe('202 router');
 	host.webhooks.clear();
@@ -197,8 +201,8 @@ test('a request that was in the router when its trigger closed vouches for nothi
 });
 
 test('a body that stalls is cut off', async () => {
-	const { fastPath, port } = await open({ limits: { requestMs: 200 } });
-	publish(fastPath, routeTo('orders'));
+	const { waysIn, port } = await open({ limits: { requestMs: 200 } });
+	waysIn.publish(routeTo('orders'));
 	const socket = connect(port, '127.0.0.1');
 	socket.write('POST /webhook/orders HTTP/1.1\r\nhost: h\r\ncontent-length: 9\r\n\r\nhalf');
 	expect(await text(socket)).toMatch(/^HTTP\/1.1 408/);
@@ -208,12 +212,25 @@ describe('says why it stays off, and leaves every request to n8n', () => {
 	const saysOff = (why: string) =>
 		expect(lines).toEqual([expect.stringMatching(`stays off, because .*${why}`)]);
 
-	test('where webhooks are not under the prefix', async () => {
-		const { fastPath, host, answer } = await open();
+	test('where webhooks are not under the prefix, to each trigger with an inbox', async () => {
+		const { waysIn, host, answer } = await open();
+		const [earlier, later] = [testEndpoint(store, 'github'), testEndpoint(store, 'github')];
 		host.prefix = '/elsewhere/';
-		publish(fastPath, routeTo('orders'));
+		waysIn.publish(routeOf(earlier.endpoint));
 		expect(await answer('/webhook/orders')).toBe('200 editor');
+		waysIn.publish(routeOf(later.endpoint, 'later'));
 		saysOff('200 for OPTIONS');
+		for (const { outcomes } of [earlier, later])
+			expect(outcomes).toMatchObject([{ kind: 'incident', cause: 'fast_path_off' }]);
+	});
+
+	test('where n8n never answers a probe', async () => {
+		const { host, answer } = await open({ fastPath: { probeMs: 1 } });
+		Object.assign(host, { isReady: false, ignoredProbes: Infinity });
+		await waitFor('n8n', async () => (await answer('/webhook/a')) === '200 starting up', {
+			intervalMs: 1,
+		});
+		saysOff('no answer');
 	});
 
 	test('where the server has several listeners', async () => {
@@ -226,7 +243,7 @@ describe('says why it stays off, and leaves every request to n8n', () => {
 
 	test('where n8n is on another port', async () => {
 		const port = await freePort();
-		const { server, router, answer, register } = await open({ port });
+		const { server, router, answer, register } = await open({ fastPath: { port } });
 		register('orders');
 		expect(await answer('/webhook/orders')).toBe('202 router');
 		expect(await answer('/webhook/orders')).toBe('202 router');
@@ -235,20 +252,43 @@ describe('says why it stays off, and leaves every request to n8n', () => {
 	});
 });
 
-test("reads n8n's settings as n8n does", async () => {
-	const file = join(temporaryDirectory(), 'prefix');
-	writeFileSync(file, 'api/hooks\n');
-	const env = { SIGNED_WEBHOOK_FAST_PATH: ' "True"', N8N_ENDPOINT_HEALTH: "'up'" };
-	const { host, answer } = await open({}, { ...env, N8N_ENDPOINT_WEBHOOK_FILE: file });
-	Object.assign(host, { isReady: false, prefix: '/api/hooks/', health: '/up' });
-	expect(await answer('/api/hooks/orders')).toBe('503 not_served');
-	expect(await answer('/webhook/orders')).toBe('200 starting up');
-});
+describe('its settings', () => {
+	const isOn = (env: NodeJS.ProcessEnv, command = 'start') =>
+		optionsFor(command, env, logger).fastPath !== undefined;
 
-test('is off unless asked for, and says so of a value that means neither', () => {
-	for (const value of [undefined, '', 'false', '0'])
-		expect(openFastPath({ SIGNED_WEBHOOK_FAST_PATH: value }, logger)).toBeNull();
-	expect(lines).toEqual([]);
-	expect(openFastPath({ SIGNED_WEBHOOK_FAST_PATH: 'ture' }, logger)).toBeNull();
-	expect(lines).toEqual([expect.stringContaining('"SIGNED_WEBHOOK_FAST_PATH" cannot be "ture"')]);
+	test("follow n8n's, read as n8n reads them", () => {
+		const file = join(temporaryDirectory(), 'prefix');
+		writeFileSync(file, 'api/hooks\n');
+		const env = { N8N_PORT: '81', N8N_ENDPOINT_HEALTH: "'up'", N8N_ENDPOINT_WEBHOOK_FILE: file };
+		expect(optionsFor('start', env, logger).fastPath).toEqual({
+			port: 81,
+			webhookPrefix: '/api/hooks/',
+			healthPath: '/up',
+		});
+	});
+
+	test('have it on unless it is turned off, and say so of a value that means neither', () => {
+		const values = [undefined, '', ' "True"', 'false', '0'];
+		expect(values.map((value) => isOn({ SIGNED_WEBHOOK_FAST_PATH: value }))).toEqual([
+			true,
+			true,
+			true,
+			false,
+			false,
+		]);
+		expect(lines).toEqual([]);
+		expect(isOn({ SIGNED_WEBHOOK_FAST_PATH: 'flase' })).toBe(true);
+		expect(lines).toEqual([
+			expect.stringContaining('"SIGNED_WEBHOOK_FAST_PATH" cannot be "flase"'),
+		]);
+	});
+
+	test('open nothing, and say nothing, in a process that takes no webhooks', () => {
+		const env = { N8N_DISABLE_PRODUCTION_MAIN_PROCESS: 'true', SIGNED_WEBHOOK_INTAKE_PORT: '81' };
+		expect([isOn(env), isOn(env, 'webhook')]).toEqual([false, true]);
+		expect(optionsFor('webhook', env, logger).intake).toBeUndefined();
+		for (const command of ['worker', 'export:workflow'])
+			expect(optionsFor(command, env, logger)).toEqual({ logger, proxyHops: 0 });
+		expect(lines).toEqual([]);
+	});
 });

@@ -2,36 +2,38 @@ import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 
-import { openIntake } from '../../lib/intake/process';
-import { IntakeServer, type IntakeOptions } from '../../lib/intake/server';
+import { optionsFor } from '../../lib/intake/process';
+import { WaysIn, type WaysInOptions } from '../../lib/intake/waysIn';
 import { receive } from '../../lib/receive/receive';
 import { from, testEndpoint } from '../support/endpoint';
 import { send } from '../support/n8n/http';
 import { waitFor } from '../support/n8n/wait';
 import { temporaryStore } from '../support/stores';
+import { lines, logger, routeOf, routeTo, servers } from './rig';
 
 const store = temporaryStore();
-const servers: IntakeServer[] = [];
-let lines: string[] = [];
-const logger = { info: () => {}, warn: (line: string) => lines.push(line) };
-
-afterEach(() => {
-	for (const { http } of servers.splice(0)) http.close().closeAllConnections();
-	lines = [];
-});
 afterAll(() => store.close());
 
-async function open(options: Partial<IntakeOptions> = {}, settings = {}, path = '/orders/') {
-	const server = new IntakeServer({ port: 0, host: '127.0.0.1', proxyHops: 0, logger, ...options });
-	servers.push(server);
+function listen(options: Partial<WaysInOptions> = {}, port = 0) {
+	const waysIn = new WaysIn({
+		intake: { port, host: '127.0.0.1' },
+		proxyHops: 0,
+		logger,
+		...options,
+	});
+	servers.push(waysIn.intake!.http);
+	return { waysIn, server: waysIn.intake! };
+}
+
+async function open(options: Partial<WaysInOptions> = {}, settings = {}, path = '/orders/') {
+	const { waysIn, server } = listen(options);
 	const { endpoint, stored } = testEndpoint(store, 'tgwitness', { settings });
 	let arrivals = 0;
-	const close = server.serve({
-		path,
-		methods: ['POST'],
-		answer: async (arrival) => {
+	const close = waysIn.publish({
+		...routeOf(endpoint, path),
+		answer: (arrival) => {
 			arrivals++;
-			return (await receive(endpoint, arrival)).reply;
+			return receive(endpoint, arrival);
 		},
 	});
 	await once(server.http, 'listening');
@@ -52,7 +54,7 @@ async function open(options: Partial<IntakeOptions> = {}, settings = {}, path = 
 		await waitFor('the request', () => arrivals > before, { intervalMs: 5 });
 		return socket;
 	};
-	return { port, close, stored, begin, url: `http://127.0.0.1:${port}` };
+	return { waysIn, port, close, stored, begin, url: `http://127.0.0.1:${port}` };
 }
 
 const signed = (id: string, padding = 0, headers = {}) =>
@@ -91,6 +93,12 @@ test('gives the values of a path with parameters', async () => {
 		params: { shop: 'north' },
 		webhookUrl: `${url}/intake/id/shop/north`,
 	});
+});
+
+test('gives a request to the trigger with the most exact path', async () => {
+	const { url, waysIn } = await open({}, {}, 'id/:shop/:topic');
+	waysIn.publish(routeTo('id/:shop/sms', 'more exact'));
+	expect((await send(`${url}/intake/id/north/sms`)).text).toBe('more exact');
 });
 
 test.each([
@@ -145,14 +153,7 @@ test('says why a port is in use, and takes it when it is free', async () => {
 	const squatter = createServer().listen(0, '127.0.0.1');
 	await once(squatter, 'listening');
 	const { port } = squatter.address() as AddressInfo;
-	const server = new IntakeServer({
-		port,
-		host: '127.0.0.1',
-		proxyHops: 0,
-		logger,
-		limits: { listenAgainMs: 20 },
-	});
-	servers.push(server);
+	const { server } = listen({ limits: { listenAgainMs: 20 } }, port);
 	await waitFor('the warning', () => lines.length);
 	expect(lines).toEqual([expect.stringContaining('EADDRINUSE')]);
 
@@ -162,11 +163,9 @@ test('says why a port is in use, and takes it when it is free', async () => {
 });
 
 test('opens nothing without a port, and says so of one that cannot be', () => {
-	expect([
-		openIntake({}, logger),
-		openIntake({ SIGNED_WEBHOOK_INTAKE_PORT: ' ' }, logger),
-		lines,
-	]).toEqual([null, null, []]);
-	expect(openIntake({ SIGNED_WEBHOOK_INTAKE_PORT: 'eighty' }, logger)).toBeNull();
+	const intakeFor = (port?: string) =>
+		optionsFor('start', { SIGNED_WEBHOOK_INTAKE_PORT: port }, logger).intake;
+	expect([intakeFor(), intakeFor(' '), lines]).toEqual([undefined, undefined, []]);
+	expect(intakeFor('eighty')).toBeUndefined();
 	expect(lines).toEqual([expect.stringContaining('SIGNED_WEBHOOK_INTAKE_PORT')]);
 });
