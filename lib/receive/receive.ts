@@ -3,7 +3,7 @@ import { SettingError } from '../errors';
 import { LimitError } from '../limits';
 import { warning, type Refused } from '../outcomes/outcome';
 import { fail, ok, type Result } from '../result';
-import { StoreError } from '../store/contract';
+import { StoreError, StoreFull } from '../store/contract';
 import { accept } from './accept';
 import { accountLookup, type AccountLookup } from './accounts/lookup';
 import { readAddress } from './addresses';
@@ -143,8 +143,10 @@ export function outcomeOf(
 export function refusalFor(error: unknown): Refusal {
 	if (error instanceof LimitError) return fail('body_too_large', error.message);
 	if (error instanceof SettingError) return notConfigured(error, 'settings');
-	if (error instanceof StoreError)
-		return fail('store_unavailable', error.message, error.advice, 'store');
+	if (error instanceof StoreError) {
+		const code = error instanceof StoreFull ? 'store_full' : 'store';
+		return fail('store_unavailable', error.message, error.advice, code);
+	}
 	// The message of an unforeseen error could quote the request, so only its kind and location are kept.
 	const location =
 		error instanceof Error

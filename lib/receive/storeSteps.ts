@@ -9,6 +9,7 @@ import {
 	type KeepTerms,
 } from '../store/contract';
 import type { NewEvent, NewRecord, Store } from '../store/contract';
+import { timeToAddMs } from '../store/deadline';
 import type { Endpoint } from './endpoint';
 import type { Refusal } from './refusal';
 import type { RequestClaim } from './replay';
@@ -42,7 +43,7 @@ export class StoreSteps {
 	/** Gives whether each event is new. */
 	async add(events: readonly NewEvent[]): Promise<Result<boolean[], Refusal>> {
 		const { inbox, settings } = this.endpoint;
-		const { store, deadline } = this.open();
+		const { store, deadline } = this.open(events);
 		const result = this.noted(await (await store).add(inbox, events, settings, deadline));
 		switch (result.status) {
 			case 'added':
@@ -69,7 +70,7 @@ export class StoreSteps {
 
 	/** Makes those of the events that have failed pending again, and gives their keys. */
 	async revive(events: readonly NewEvent[]): Promise<string[]> {
-		const { store, deadline } = this.open();
+		const { store, deadline } = this.open(events);
 		const keys = events.map(({ key }) => key);
 		return await (await store).replay(this.endpoint.inbox.name, keys, ['failed'], deadline);
 	}
@@ -77,7 +78,7 @@ export class StoreSteps {
 	/** False where there is no room or no store, which never changes the sender's reply. */
 	async keep(requests: readonly NewRecord[], terms: Omit<KeepTerms, 'maxBytes'>): Promise<boolean> {
 		const { inbox, settings } = this.endpoint;
-		const { store, deadline } = this.open();
+		const { store, deadline } = this.open(requests);
 		try {
 			const allTerms = { ...terms, maxBytes: settings.maxBytes };
 			const result = await (await store).keepRequests(inbox, requests, allTerms, deadline);
@@ -99,11 +100,13 @@ export class StoreSteps {
 		return result;
 	}
 
-	private open(): { store: Promise<Store>; deadline: Deadline } {
+	/** The deadline moves on by what writing these records takes. */
+	private open(records: readonly NewRecord[] = []): { store: Promise<Store>; deadline: Deadline } {
 		this.opened ??= {
 			deadline: performance.now() + STORE_TIME_MS,
 			store: this.endpoint.openStore(),
 		};
+		this.opened.deadline += timeToAddMs(records);
 		return this.opened;
 	}
 }
