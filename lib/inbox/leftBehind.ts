@@ -1,63 +1,75 @@
-import { warning } from '../outcomes/outcome';
-import type { InboxInfo } from '../store/contract';
+import { warning, type Incident, type Outcome } from '../outcomes/outcome';
+import type { InboxInfo, Store } from '../store/contract';
 import type { Trigger } from './trigger';
 
 const MOST_NAMED = 5;
 
+/** An inbox that the trigger had in another store. */
+export interface FormerInbox {
+	readonly name: string;
+	/** Null where that store cannot be asked. */
+	find(): Promise<InboxInfo[] | null>;
+}
+
 const unfinished = ({ counts }: InboxInfo): number =>
 	counts.pending + counts.running + counts.failed;
 
-function describe(inbox: InboxInfo): string {
-	const { pending, running, failed } = inbox.counts;
-	return `"${inbox.name}" (${pending + running} waiting, ${failed} failed)`;
+function describe(inboxes: readonly InboxInfo[]): string {
+	const texts = inboxes
+		.slice(0, MOST_NAMED)
+		.map(
+			({ name, counts }) =>
+				`"${name}" (${counts.pending + counts.running} waiting, ${counts.failed} failed)`,
+		);
+	return texts.join(', ');
+}
+
+function gap(cause: string, problem: string, advice: string): Incident {
+	return { kind: 'incident', condition: 'gap', cause, problem, advice };
 }
 
 /**
- * Names the inboxes with unfinished events that a newly published trigger has left: by a change of its
- * inbox's name or its store, or by a slip in the name of one that it was meant to adopt.
+ * What to say of the inboxes with unfinished events that a trigger has left in its store: by a change of
+ * its inbox's name, or by a slip in the name of one that it was meant to adopt.
  */
-export async function reportLeftBehind(
-	trigger: Trigger,
-	before: Trigger | undefined,
-): Promise<void> {
+export async function leftInStore(trigger: Trigger, store: Store): Promise<Outcome | null> {
 	const { name, owner } = trigger.inbox;
-	const inboxes = await (await trigger.openStore()).listInboxes();
+	const inboxes = await store.listInboxes();
 	const own = inboxes.find((inbox) => inbox.name === name);
 	const isNewAndNamed =
 		!name.endsWith(owner.nodeId) && Object.values(own?.counts ?? {}).every((count) => count === 0);
 	const isOwn = (inbox: InboxInfo): boolean =>
 		inbox.owner.workflowId === owner.workflowId && inbox.owner.nodeId === owner.nodeId;
-	const couldBeAdopted = (inbox: InboxInfo): boolean =>
-		trigger.adopt === 'any' ||
-		(trigger.adopt === 'same_credential' && inbox.owner.credentialId === owner.credentialId);
+	const mayAdopt = isNewAndNamed && trigger.adopt !== 'never';
 	const left = inboxes.filter(
-		(inbox) =>
-			inbox !== own &&
-			!inbox.published &&
-			unfinished(inbox) > 0 &&
-			(isOwn(inbox) || (isNewAndNamed && couldBeAdopted(inbox))),
+		(inbox) => inbox !== own && !inbox.published && unfinished(inbox) > 0,
 	);
-	if (left.length > 0) {
-		const names = left.slice(0, MOST_NAMED).map(describe).join(', ');
-		const message = `uses the inbox "${name}", and no published trigger runs the events left behind in ${names}. To run them, set "Inbox Name" to that name and publish again.`;
-		trigger.report(warning('left_behind', message));
-	}
-	if (before && before.storeId !== trigger.storeId) await reportFormerStore(trigger, before);
+	const problemOf = (found: InboxInfo[]): string =>
+		`The trigger uses the inbox "${name}", and no published trigger runs the events left behind in ${describe(found)}`;
+	const advice =
+		'To run them, set "Inbox Name" to that name and publish again. To give them up, use Delete Inbox in the Webhook Inbox node.';
+
+	const ofThisSender = left.filter(
+		(inbox) => isOwn(inbox) || (mayAdopt && inbox.owner.credentialId === owner.credentialId),
+	);
+	if (ofThisSender.length > 0) return gap('left_behind', problemOf(ofThisSender), advice);
+	// With another credential, they most likely have nothing to do with this trigger.
+	const mayBeMeant = mayAdopt && trigger.adopt === 'any' && left.length > 0;
+	return mayBeMeant ? warning('left_behind', `warns: ${problemOf(left)}. ${advice}`) : null;
 }
 
-async function reportFormerStore(trigger: Trigger, before: Trigger): Promise<void> {
+/** What to say of the events that stayed in the store that a trigger used before. */
+export async function leftInFormerStore({ name, find }: FormerInbox): Promise<Outcome | null> {
 	const advice =
-		'To run them, choose that store again and publish. This store knows none of its IDs.';
-	const { name } = before.inbox;
-	const found = await before
-		.openStore()
-		.then((store) => store.listInboxes([name]))
-		.catch(() => null);
-	const [former] = found ?? [];
+		'To run them, choose that store and "Inbox Name" again and publish. This store knows none of their IDs.';
+	const found = await find();
+	if (!found) {
+		const problem = `The trigger now uses another store or credential, and cannot reach the former one. If that led elsewhere, any events in its inbox "${name}" are left behind`;
+		return gap('former_store', problem, advice);
+	}
 	// One that is published is this very inbox, reached through another credential.
-	if (found && (!former || former.published || unfinished(former) === 0)) return;
-	const message = former
-		? `now uses another store, and has left behind the events in the inbox ${describe(former)}. ${advice}`
-		: `now uses another store or credential, and cannot reach the former one. If that led elsewhere, any events in its inbox "${name}" are left behind. ${advice}`;
-	trigger.report(warning('former_store', message));
+	const left = found.filter((inbox) => !inbox.published && unfinished(inbox) > 0);
+	if (left.length === 0) return null;
+	const problem = `The trigger now uses another store, and has left behind the events in the inbox ${describe(left)}`;
+	return gap('former_store', problem, advice);
 }

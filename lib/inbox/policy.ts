@@ -10,7 +10,6 @@ export const DEFAULT_RETRY_DELAY_SECONDS = 30;
 export const DEFAULT_MAX_RUN_MINUTES = 1440;
 export const LONGEST_RUN_MINUTES = 43_200;
 export const DEFAULT_CONTENT_DAYS = 7;
-const KEEP_FAILED_MS = 30 * DAY_MS;
 
 /** How an inbox's events are run and kept. It is plain JSON, since it travels with each run. */
 export interface Policy extends Flow {
@@ -25,7 +24,6 @@ export interface Policy extends Flow {
 	readonly keepContentMs: number;
 	/** Set where Keep Content is empty, so that content is kept only while n8n saves successful executions. */
 	readonly contentFollowsSaving: boolean;
-	readonly keepFailedMs: number;
 }
 
 /** What the receiving side's settings ask of an inbox's memory. */
@@ -93,6 +91,5 @@ export function readPolicy(raw: RawValues, scheme: Scheme, keeping: Keeping): Po
 		keepDoneMs,
 		keepContentMs: keeping.keepContentMs,
 		contentFollowsSaving: raw.contentFollowsSaving === true,
-		keepFailedMs: Math.max(KEEP_FAILED_MS, keepDoneMs),
 	};
 }

@@ -91,9 +91,13 @@ export class Scheduler {
 		if (!runner) return;
 		// The next look that the store answers claims the inbox anew, with these settings.
 		runner.ownership.isRecorded = false;
-		runner.dueIn(0);
-		this.notify();
 		void runner.watch.lookNow([runner]);
+	}
+
+	/** Takes note that a trigger may no longer be paused. */
+	resume(trigger: Trigger): void {
+		this.wake(trigger.inbox.name);
+		this.notify();
 	}
 
 	/** Whether a run of this inbox is under way in this process, whichever publication started it. */

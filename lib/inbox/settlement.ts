@@ -33,13 +33,16 @@ export interface RunResult {
 	readonly executionId?: string;
 	/** Set where a run never started for a cause that is known not to be its events, such as a store that is away. */
 	readonly isBlameless?: true;
+	/** Set where a run has succeeded only as far as a Wait node. n8n resumes it later, and does not say how it ends. */
+	readonly isParked?: true;
 }
 
-export function settlementOf(ticket: Ticket, { end, error, executionId }: RunResult): Settlement {
+export function settlementOf(ticket: Ticket, result: RunResult): Settlement {
+	const { end, error, executionId } = result;
 	const { policy, isTry } = ticket;
 	// One wait for all, so that a batch's events come due together and keep their order.
 	const delayMs = backOffMs(policy, Math.max(0, ...ticket.events.map((event) => event.failures)));
-	const fates = ticket.events.map((event) => fateOf(event, end, ticket, delayMs));
+	const fates = ticket.events.map((event) => fateOf(event, result, ticket, delayMs));
 	const isGivenUp = end === 'interrupted' && fates.some((fate) => fate.state === 'failed');
 	const countsFailure = end === 'failed' && policy.pauseAfterFailures > 0;
 	return {
@@ -55,18 +58,19 @@ export function settlementOf(ticket: Ticket, { end, error, executionId }: RunRes
 
 function fateOf(
 	event: Ticket['events'][number],
-	end: RunResult['end'],
+	{ end, isParked }: RunResult,
 	{ policy, isTry }: Ticket,
 	delayMs: number,
 ): Fate {
 	const { attempts, failures, interruptions, tries } = event;
-	const failed = { ...event, state: 'failed', keepMs: policy.keepFailedMs } as const;
+	const failed = { ...event, state: 'failed' } as const;
 	const pending = { ...event, state: 'pending', delayMs: 0 } as const;
 	switch (end) {
 		case 'succeeded':
 			return {
 				...event,
 				state: 'done',
+				as: isParked ? 'parked' : 'ran',
 				keepMs: policy.keepDoneMs,
 				keepContentMs: policy.keepContentMs,
 			};

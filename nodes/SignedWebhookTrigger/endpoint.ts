@@ -101,6 +101,7 @@ export function buildEndpoint(context: Context, inboxName?: string): TriggerEndp
 		keepContentMs,
 		keepRefused,
 		pauseAfterFailures,
+		...(policy.contentFollowsSaving && { isContentBounded: true }),
 		...(accountPath && { hasAccounts: true }),
 	});
 	const isTest = context.getMode() === 'manual';

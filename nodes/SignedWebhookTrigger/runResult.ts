@@ -41,8 +41,8 @@ export function resultOfRun(run: IRun | undefined, hasBegun: boolean): RunResult
 		return { end: 'never_started', error: "See the error in the workflow's latest execution." };
 	}
 	const { error: failure, lastNodeExecuted } = run.data.resultData;
-	if (!failure && (run.status === 'success' || run.status === 'waiting'))
-		return { end: 'succeeded' };
+	if (!failure && run.status === 'success') return { end: 'succeeded' };
+	if (!failure && run.status === 'waiting') return { end: 'succeeded', isParked: true };
 	const error = errorOf(run);
 	if (run.status === 'crashed' || WORKER_DIED.test(error)) return { end: 'interrupted', error };
 	if (run.status === 'canceled')

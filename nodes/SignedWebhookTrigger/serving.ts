@@ -2,6 +2,7 @@ import type { ITriggerFunctions } from 'n8n-workflow';
 import { adviceOf, messageOf, SettingError } from '../../lib/errors';
 import type { HostRun } from '../../lib/inbox/lease';
 import type { Trigger } from '../../lib/inbox/trigger';
+import { Upkeep, type InboxPlace } from '../../lib/inbox/upkeep';
 import { readText } from '../../lib/input';
 import { inboxesAreOpen } from '../../lib/manage/access';
 import { warning } from '../../lib/outcomes/outcome';
@@ -11,10 +12,8 @@ import { installation, RESTART_ADVICE } from '../shared/installation';
 import { runtime } from '../shared/runtime';
 import type { TriggerEndpoint } from './endpoint';
 import { expressionError } from './expressions';
-import { InboxCare } from './inboxCare';
 import { closed } from './published';
 import { openRoutes, triggerIdOf } from './routes';
-import type { StartMemory } from './startMemory';
 import { startRun } from './startRun';
 import type { Telling } from './telling';
 import { requireSecrets } from './usableSecrets';
@@ -23,7 +22,7 @@ export interface ServingTerms {
 	readonly telling: Telling;
 	readonly isByUser: boolean;
 	/** The inbox that the trigger had at its last start. */
-	readonly former: StartMemory['inbox'];
+	readonly former: InboxPlace | undefined;
 	/** Called with what an execution says of the workflow as it is published now. */
 	onFirstStep(savesSuccesses: boolean): void;
 }
@@ -34,7 +33,7 @@ export class Serving {
 	private readonly endpoint: TriggerEndpoint;
 	private readonly trigger: Trigger;
 	private readonly recovery: Recovery;
-	private readonly care: InboxCare;
+	private readonly upkeep: Upkeep;
 	private readonly closers: (() => Promise<unknown>)[] = [];
 	/** The causes of the incidents that hold. */
 	private readonly obstacles = new Set<string>();
@@ -46,9 +45,9 @@ export class Serving {
 		endpoint: TriggerEndpoint,
 		private readonly terms: ServingTerms,
 	) {
-		const { history } = runtime();
+		const { history, scheduler } = runtime();
 		const hasInbox = endpoint.delivery === 'inbox';
-		const isPaused = (): boolean => (hasInbox && endpoint.isPerRequest) || this.care.isMoving;
+		const isPaused = (): boolean => (hasInbox && endpoint.isPerRequest) || this.upkeep.holdsRuns;
 		this.endpoint = { ...endpoint };
 		this.hasUsableSecret = terms.isByUser;
 		this.recovery = new Recovery(this.endpoint, () => history.flush(endpoint.storeId));
@@ -64,11 +63,12 @@ export class Serving {
 			onBlocked: (error) => this.onBlocked(error),
 			onPulse: (pulse) => this.onPulse(pulse),
 		};
-		this.care = new InboxCare(this.trigger, { ...terms, before: closed.get(triggerIdOf(context)) });
+		const before = closed.get(triggerIdOf(context));
+		this.upkeep = new Upkeep(this.trigger, scheduler, { ...terms, before });
 	}
 
 	get inboxCreatedAtMs(): number | undefined {
-		return this.care.createdAtMs;
+		return this.upkeep.createdAtMs;
 	}
 
 	/** Rejects only while a user publishes. */
@@ -82,11 +82,10 @@ export class Serving {
 		closed.delete(triggerIdOf(context));
 		if (!this.isBlocked) terms.telling.started(endpoint);
 		this.reportExpression();
-		this.care.start();
 	}
 
 	async stop(): Promise<void> {
-		const stopped = [this.recovery.stop(), this.care.stop()];
+		const stopped = [this.recovery.stop(), this.upkeep.stop()];
 		await Promise.all([...this.closers.map((close) => close()), ...stopped]);
 		closed.set(triggerIdOf(this.context), this.trigger);
 		await runtime().history.flush(this.endpoint.storeId);
@@ -96,7 +95,7 @@ export class Serving {
 		Object.assign(this.endpoint, endpoint);
 		Object.assign(this.trigger, endpoint);
 		this.endObstacle('settings');
-		this.care.noteKeeping();
+		this.upkeep.noteKeeping();
 		runtime().scheduler.revise(this.trigger);
 	}
 
@@ -109,7 +108,7 @@ export class Serving {
 
 	/** Every few seconds. Never rejects. */
 	async look(): Promise<void> {
-		await this.care.look();
+		await this.upkeep.look();
 		if (this.hasUsableSecret) return;
 		// Not as n8n starts, since each reading of a credential would hold that up.
 		await requireSecrets(this.endpoint).then(
@@ -126,7 +125,7 @@ export class Serving {
 			if (savesSuccesses === undefined) return;
 			this.terms.onFirstStep(savesSuccesses);
 			// The setting may be turned off before this run ends, which then keeps its content all the same.
-			if (savesSuccesses) void run.ended.then(() => this.care.noteKeeping());
+			if (savesSuccesses) void run.ended.then(() => this.upkeep.noteKeeping());
 		});
 		return run;
 	}
@@ -146,7 +145,7 @@ export class Serving {
 		const state = installation();
 		if (state !== 'intact')
 			endpoint.report(warning(`installation ${state}`, `warns: ${RESTART_ADVICE[state]}`));
-		this.care.onPulse(pulse);
+		this.upkeep.onPulse(pulse);
 		if (endpoint.delivery === 'inbox') void this.recovery.onPulse(pulse);
 	}
 

@@ -2,17 +2,14 @@
 // outlasts our store, and n8n's router gives it to every request in every process.
 import type { FunctionsBase } from 'n8n-workflow';
 import { digestOf } from '../../lib/digest';
-import { isExpression } from './expressions';
+import type { InboxPlace } from '../../lib/inbox/upkeep';
 import { valueAt } from '../../lib/request/paths';
+import { isExpression } from './expressions';
 
 export interface StartMemory {
-	readonly inbox?: {
-		readonly storeId: string;
-		readonly name: string;
+	readonly inbox?: InboxPlace & {
 		/** Inbox Name as it is saved, where that is an expression. */
 		readonly expression?: string;
-		/** By the store's own clock. Absent where the store did not answer. */
-		readonly createdAtMs?: number;
 	};
 	/** Why publishing failed. n8n then never starts the trigger, and still brings it requests. */
 	readonly failure?: { readonly problem: string; readonly advice: string };

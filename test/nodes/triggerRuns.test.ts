@@ -1,4 +1,5 @@
 import { StoreError } from '../../lib/store/contract';
+import { DAY_MS } from '../../lib/time';
 import { resultOfRejection } from '../../nodes/SignedWebhookTrigger/runResult';
 import { embeddedStore, hostedTrigger } from '../support/hostedTrigger';
 
@@ -27,4 +28,35 @@ test("a workflow's time-out is the event's failure only once the first step has 
 		end: 'never_started',
 		isBlameless: true,
 	});
+});
+
+test('a run that n8n parks is recorded as taken over, with its execution', async () => {
+	let executionId;
+	const trigger = hostedTrigger({
+		async work(id, context) {
+			if (id !== 'parked') return;
+			executionId = context.getExecutionId();
+			await context.putExecutionToWait(new Date(Date.now() + DAY_MS));
+		},
+	});
+	const close = await trigger.publish();
+	for (const id of ['parked', 'whole']) await trigger.answerTo(id);
+	expect(await trigger.eventIn('done', 'parked')).toMatchObject({ doneAs: 'parked', executionId });
+	expect(await trigger.eventIn('done', 'whole')).toMatchObject({ doneAs: 'ran' });
+	await close();
+});
+
+test('a failed event is still there a year later', async () => {
+	const trigger = hostedTrigger({ work: () => Promise.reject(new Error('Out of stock')) });
+	const close = await trigger.publish();
+	await trigger.answerTo('a');
+	const { key } = await trigger.eventIn('failed', 'a');
+	await close();
+	const store = await embeddedStore();
+	// The embedded store goes by this process's clock.
+	const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 365 * DAY_MS);
+	await store.sweep(1000);
+	const event = await store.get(trigger.inboxName, key);
+	clock.mockRestore();
+	expect(event).toMatchObject({ state: 'failed', payload: expect.anything() });
 });

@@ -20,6 +20,7 @@ import {
 	createRunExecutionData,
 	UserError,
 	Workflow,
+	type IExecuteFunctions,
 	type INodeExecutionData,
 	type INodeType,
 	type IWebhookResponseData,
@@ -54,7 +55,10 @@ beforeAll(async () => {
 	await Container.get(BinaryDataService).init();
 }, 120_000);
 
-type Step = (items: INodeExecutionData[]) => INodeExecutionData[] | Promise<INodeExecutionData[]>;
+type Step = (
+	items: INodeExecutionData[],
+	context: IExecuteFunctions,
+) => INodeExecutionData[] | Promise<INodeExecutionData[]>;
 const steps = new Map<string, Step>();
 
 /** A node that does what the test says, standing for the user's own. */
@@ -84,7 +88,7 @@ function nodeType(type: string): INodeType {
 			properties: [],
 		} as any,
 		async execute() {
-			return [await work(this.getInputData())];
+			return [await work(this.getInputData(), this)];
 		},
 	};
 }

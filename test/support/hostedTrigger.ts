@@ -1,7 +1,7 @@
 // A trigger on the quick host, with the ways in which a test sees what became of its events.
 import { Logger } from '@n8n/backend-common';
 import { Container } from '@n8n/di';
-import type { IWorkflowSettings } from 'n8n-workflow';
+import type { IExecuteFunctions, IWorkflowSettings } from 'n8n-workflow';
 
 import { defaultInboxName, keyForId } from '../../lib/event/identity';
 import { openStore } from '../../nodes/shared/store';
@@ -30,7 +30,7 @@ export interface Plan {
 	credentials?: Credential[];
 	/** Of the workflow. With one that was used before, this is another version of that trigger. */
 	id?: string;
-	work?(eventId: string): unknown;
+	work?(eventId: string, context: IExecuteFunctions): unknown;
 }
 
 export function hostedTrigger(plan: Plan = {}) {
@@ -38,11 +38,11 @@ export function hostedTrigger(plan: Plan = {}) {
 	const path = uniquePath();
 	const parameters = { path, scheme: 'tgwitness', settings, ...plan.parameters };
 	const events: any[] = [];
-	const work = step('Work', async (items) => {
+	const work = step('Work', async (items, context) => {
 		for (const { json } of items as any[]) {
 			if (!json.event) continue;
 			events.push(json.event);
-			await plan.work?.(json.event.id);
+			await plan.work?.(json.event.id, context);
 		}
 		return items;
 	});
