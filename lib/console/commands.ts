@@ -58,7 +58,7 @@ export const ACTION_WORDS: Record<Action, { verb: string; done: string; explanat
 
 const COMMANDS = [
 	...(['replay', 'markDone', 'erase', 'delete'] as const),
-	...(['pause', 'resume', 'recheck', 'deleteInbox'] as const),
+	...(['pause', 'resume', 'recheck', 'dismissGaps', 'deleteInbox'] as const),
 ] as const;
 
 const RECHECK_WAIT_MS = 20 * SECOND_MS;
@@ -78,6 +78,8 @@ export function commandAt(opened: OpenInbox, place: Place, zone: string): Comman
 			return { ...resume(opened), next };
 		case 'recheck':
 			return { ...recheck(opened), next };
+		case 'dismissGaps':
+			return { ...dismissGaps(opened, place), next };
 		case 'deleteInbox':
 			return { ...deleteInbox(opened), next: {} };
 		case 'delete':
@@ -173,6 +175,19 @@ function recheck({ info: { counts }, manager }: OpenInbox): Steps {
 			const { taken, stillKept, note } = await manager.recheck(RECHECK_WAIT_MS);
 			return joined(`${countText(taken, 'request')} passed, ${stillKept} still kept.`, note) ?? '';
 		},
+	};
+}
+
+function dismissGaps({ manager }: OpenInbox, place: Place): Steps {
+	return {
+		ask: async () => ({
+			title: "Dismiss this inbox's gaps?",
+			explanation:
+				'Do this once the missing events have been sent again, or are not needed. It brings none back.',
+			button: 'Dismiss',
+		}),
+		run: async () =>
+			`Dismissed ${countText(await manager.dismissGaps(Number(place.upTo)), 'gap')}.`,
 	};
 }
 

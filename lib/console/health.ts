@@ -1,5 +1,7 @@
-import { CONDITIONS } from '../health/conditions';
+import { CONDITIONS } from '../health/finding';
 import { readChoice, readList } from '../input';
+import { incidentsOf } from '../outcomes/incidents';
+import type { InboxInfo } from '../store/contract';
 import type { Place } from './place';
 import { reply, type ConsoleReply } from './replies';
 import type { Site } from './site';
@@ -23,21 +25,43 @@ const NO_INBOX: Reason = {
 		'No inbox is watched. Check the console\'s "Store" and credential, and any "inbox" in this address.',
 };
 
+/** By its own name, or else by its workflow's, which the console shows. A workflow may have left inboxes behind. */
+function named(all: InboxInfo[], wanted: string): InboxInfo[] {
+	const exact = all.filter(({ name }) => name === wanted);
+	if (exact.length > 0) return exact;
+	const ofWorkflow = all.filter(({ owner }) => owner.workflowName.trim() === wanted);
+	const inUse = ofWorkflow.filter((info) => info.published || incidentsOf(info).length > 0);
+	return inUse.length > 0 ? inUse : ofWorkflow;
+}
+
+function notPublished({ name: inbox, owner: { workflowName } }: InboxInfo): Reason {
+	const message = 'Its trigger is not running, so it takes no events. Publish its workflow.';
+	return { condition: 'notPublished', inbox, workflowName, count: 0, message };
+}
+
 /** For an uptime monitor. A store that is down always counts, since nothing else can then be known. */
 export async function healthReply(site: Site, place: Place): Promise<ConsoleReply> {
 	const chosen = readList(place.conditions).map((each) =>
 		readChoice(each, 'conditions', CONDITIONS),
 	);
-	const names = place.inbox === undefined ? undefined : [place.inbox.trim()];
-	const { inboxes, storeDown } = await readStanding(site, names);
+	const wanted = place.inbox?.trim();
+	const { inboxes, storeDown, whyBlind } = await readStanding(site, (all) =>
+		wanted === undefined ? all : named(all, wanted),
+	);
 	const reasons: Reason[] = inboxes.flatMap(({ name: inbox, owner: { workflowName }, findings }) =>
 		findings
 			.filter(({ condition }) => chosen.length === 0 || chosen.includes(condition))
 			.map(({ condition, count, message }) => ({ condition, inbox, workflowName, count, message })),
 	);
+	// Whoever names an inbox expects it to take events. Among all, one that is not published is retired.
+	if (wanted !== undefined)
+		reasons.push(...inboxes.filter(({ published }) => !published).map(notPublished));
 	if (storeDown)
 		reasons.unshift({ condition: 'storeDown', ...OF_NO_INBOX, message: storeDown.message });
-	else if (inboxes.length === 0) reasons.push(NO_INBOX);
+	else if (inboxes.length === 0)
+		reasons.push(
+			whyBlind ? { ...NO_INBOX, message: `No inbox is watched. ${whyBlind}` } : NO_INBOX,
+		);
 	const isWell = reasons.length === 0;
 	const body = { status: isWell ? 'ok' : 'failing', inboxes: inboxes.length, reasons };
 	return reply(isWell ? 200 : 503, 'application/json; charset=utf-8', JSON.stringify(body));

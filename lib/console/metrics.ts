@@ -1,4 +1,4 @@
-import { CONDITIONS } from '../health/conditions';
+import { CONDITIONS } from '../health/finding';
 import { totalOf } from '../manage/summary';
 import { REFUSAL_REASONS } from '../receive/refusal';
 import { DAY_MS, SECOND_MS } from '../time';
@@ -32,10 +32,8 @@ const METRICS: readonly Metric[] = [
 	{
 		name: 'condition',
 		help: 'Whether a condition that needs a person holds.',
-		samples: byLabel(
-			'condition',
-			CONDITIONS.filter((condition) => condition !== 'storeDown'),
-			({ findings }, wanted) => Number(findings.some(({ condition }) => condition === wanted)),
+		samples: byLabel('condition', CONDITIONS, ({ findings }, wanted) =>
+			Number(findings.some(({ condition }) => condition === wanted)),
 		),
 	},
 	{
@@ -46,6 +44,11 @@ const METRICS: readonly Metric[] = [
 			['pending', 'running', 'done', 'failed'],
 			({ counts }, state) => counts[state],
 		),
+	},
+	{
+		name: 'done_events',
+		help: 'Done events, by how they came to be done.',
+		samples: byLabel('as', ['ran', 'parked', 'marked', 'erased'], ({ doneAs }, as) => doneAs[as]),
 	},
 	{
 		name: 'kept_requests',

@@ -1,4 +1,5 @@
-import { storeDownFinding, type Finding } from '../health/conditions';
+import { explain, SettingError } from '../errors';
+import { storeDownFinding, type Finding } from '../health/finding';
 import { checkWritable, readHealth } from '../health/read';
 import { reachableInboxes } from '../manage/access';
 import { summarise, type InboxSummary } from '../manage/summary';
@@ -14,6 +15,8 @@ export interface Standing {
 	readonly inboxes: readonly InboxStanding[];
 	/** Set where the store cannot be used. If it can still be read, the inboxes are there too. */
 	readonly storeDown: Finding | null;
+	/** Set where the console's own set-up lets it reach no inbox. */
+	readonly whyBlind?: string;
 }
 
 export async function standingsOf(
@@ -32,18 +35,23 @@ export async function standingsOf(
 	}));
 }
 
-/** How all inboxes stand that the console reaches, or those of the given names. Never rejects. */
-export async function readStanding(site: Site, names?: readonly string[]): Promise<Standing> {
+/** How all inboxes stand that the console reaches, or those that are chosen. Never rejects. */
+export async function readStanding(
+	site: Site,
+	choose: (all: InboxInfo[]) => InboxInfo[] = (all) => all,
+): Promise<Standing> {
 	const findingFor = (error: unknown): Finding =>
 		storeDownFinding(error, { nowMs: site.clock(), zone: site.settings.zone });
 	try {
 		const { store, holder } = await site.open();
 		const [inboxes, storeDown] = await Promise.all([
-			reachableInboxes(store, holder, names).then((found) => standingsOf(site, store, found)),
+			reachableInboxes(store, holder).then((all) => standingsOf(site, store, choose(all))),
 			checkWritable(store).then(() => null, findingFor),
 		]);
 		return { inboxes, storeDown };
 	} catch (error) {
+		if (error instanceof SettingError)
+			return { inboxes: [], storeDown: null, whyBlind: explain(error) };
 		return { inboxes: [], storeDown: findingFor(error) };
 	}
 }

@@ -1,12 +1,13 @@
 import type { InboxInfo } from '../store/contract';
-import type { Condition, Finding } from './conditions';
+import type { Condition, Finding } from './finding';
 import { countText } from './wording';
 
 /** What Webhook Alert Trigger gives. */
 export type Alert = {
-	condition: Condition;
+	/** `noInbox` cannot be left out, since an alert that watches nothing would otherwise look like good news. */
+	condition: Condition | 'noInbox';
 	status: 'firing' | 'resolved';
-	/** Null for `storeDown`, and for an inbox that went away before the trigger started. */
+	/** Null for a store that is away or full, and for an inbox that went away before the trigger started. */
 	inbox: string | null;
 	workflowName: string | null;
 	count: number;
@@ -33,8 +34,19 @@ export function firingAlert(info: InboxInfo | undefined, finding: Finding): Aler
 	return alertOf(info, { ...finding, status: 'firing' });
 }
 
+export function noInboxAlert(status: Alert['status']): Alert {
+	const message =
+		status === 'firing'
+			? 'This alert watches nothing, because it reaches no inbox. Give it the "Store" and the credential that your Signed Webhook Trigger uses, and publish that trigger.'
+			: 'This alert now watches an inbox.';
+	return alertOf(undefined, { condition: 'noInbox', status, count: 0, message });
+}
+
 const ENDINGS: Record<Condition, (counts?: InboxInfo['counts']) => string> = {
+	notStarted: () => 'The trigger has started, or is no longer published.',
 	storeDown: () => 'The store can be used again.',
+	gap: () =>
+		'The gap was dismissed, or is a day old. Events that were not sent again are still missing.',
 	refused: (counts) =>
 		counts?.refused
 			? `Requests pass again. Still kept: ${countText(counts.refused, 'refused request')}. Forgeries expire by themselves; authentic ones that were late or have no event ID wait for a Recheck.`
@@ -49,17 +61,33 @@ const ENDINGS: Record<Condition, (counts?: InboxInfo['counts']) => string> = {
 /** Why an alert ends: its condition did, its workflow was unpublished, or its inbox is no longer among those watched. */
 export type Ending = 'ended' | 'unpublished' | 'gone';
 
-export function resolvedAlert(
-	info: InboxInfo | undefined,
-	condition: Condition,
-	ending: Ending,
-): Alert {
+/** What is still known of the alert that ends. */
+interface Subject {
+	readonly info?: InboxInfo;
+	readonly finding?: Finding;
+	/** Whether its condition may still hold for another account or cause. */
+	readonly isOneOfSeveral: boolean;
+}
+
+function endText({ info, finding, isOneOfSeveral }: Subject, condition: Condition): string {
+	if (!isOneOfSeveral || condition === 'notStarted' || condition === 'gap')
+		return ENDINGS[condition](info?.counts);
+	return finding
+		? `This has ended: ${finding.problem}.`
+		: `One cause of the alert "${condition}" has ended.`;
+}
+
+export function resolvedAlert(subject: Subject, condition: Condition, ending: Ending): Alert {
 	const message = {
-		ended: ENDINGS[condition](info?.counts),
+		ended: endText(subject, condition),
 		unpublished: `The alert "${condition}" ends, because the workflow is no longer published.`,
-		gone: `The alert "${condition}" ends, because its inbox was deleted or is no longer watched.`,
+		// A trigger that could not start may have had an inbox only to say so.
+		gone:
+			condition === 'notStarted'
+				? ENDINGS.notStarted()
+				: `The alert "${condition}" ends, because its inbox was deleted or is no longer watched.`,
 	}[ending];
-	return alertOf(info, { condition, status: 'resolved', count: 0, message });
+	return alertOf(subject.info, { condition, status: 'resolved', count: 0, message });
 }
 
 /** For Execute step while all is well, so that the rest of the workflow can be built and tried. */

@@ -2,7 +2,8 @@ import { SettingError } from '../errors';
 import { readChoice, readList, readNumber, readText, type RawValues } from '../input';
 import { HISTORY } from '../store/engine';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../time';
-import { CONDITIONS, DEFAULT_THRESHOLDS, type Condition, type Thresholds } from './conditions';
+import { DEFAULT_THRESHOLDS, type Thresholds } from './conditions';
+import { CONDITIONS, type Condition } from './finding';
 
 /** The node's options, in alphabetical order of their labels. */
 export const ALERT_OPTIONS = {
@@ -31,6 +32,9 @@ export const ALERT_OPTIONS = {
 	storeDownSeconds: { label: 'Store Down After (Seconds)', fallback: 20, min: 0, max: 86_400 },
 } as const;
 
+/** n8n leaves a default out when it saves a node, but a workflow that was imported may spell it out. */
+const FORMER_DEFAULT = 'backlog,failed,paused,refused,storeDown';
+
 export interface AlertSettings {
 	/** Null for all that can be reached. */
 	readonly inboxName: string | null;
@@ -51,6 +55,7 @@ export function readAlertSettings(
 	const conditions = readList(raw.conditions).map((each) =>
 		readChoice(each, 'Conditions', CONDITIONS),
 	);
+	if (conditions.toSorted().join() === FORMER_DEFAULT) conditions.push('gap', 'notStarted');
 	if (conditions.length === 0)
 		throw new SettingError('"Conditions" is empty, so no alert could come', 'Choose at least one.');
 	const watchesSilence = conditions.includes('silence');

@@ -1,21 +1,12 @@
-import { adviceOf, messageOf } from '../errors';
 import { pauseOf } from '../manage/summary';
-import type { InboxMarks, RequestEntry } from '../outcomes/entries';
-import type { HourlyCount, InboxInfo } from '../store/contract';
+import type { InboxMarks } from '../outcomes/entries';
+import { incidentsOf, isCurrent } from '../outcomes/incidents';
+import type { InboxInfo } from '../store/contract';
 import { MINUTE_MS } from '../time';
-import { explainRefusal, refusalRunOf, type RefusalRun } from './refusals';
-import { countText, durationText, numberText, timeText, type Viewpoint } from './wording';
-
-/** What can need a person, the most urgent first. */
-export const CONDITIONS = [
-	'storeDown',
-	'refused',
-	'failed',
-	'paused',
-	'backlog',
-	'silence',
-] as const;
-export type Condition = (typeof CONDITIONS)[number];
+import { CONDITIONS, finding, incidentFinding, PASSES_WITHIN_MS, type Finding } from './finding';
+import { refusalRunsOf, type RefusalFacts } from './refusals';
+import { refusalFindings } from './refusalWords';
+import { countText, durationText, timeText, type Viewpoint } from './wording';
 
 export interface Thresholds {
 	readonly refusedInARow: number;
@@ -39,73 +30,26 @@ export interface HealthTerms extends Viewpoint {
 	readonly expectsRequests?: boolean;
 }
 
-/** A condition that holds. Its texts are our own words and figures, with nothing from a sender. */
-export interface Finding {
-	readonly condition: Condition;
-	/** Of the requests or events concerned. 0 for `silence` and `storeDown`. */
-	readonly count: number;
-	/** One sentence without its full stop: "14 requests refused since 09:12: the secret probably changed". */
-	readonly problem: string;
-	/** What to do, in whole sentences. */
-	readonly advice: string;
-	/** Both together. */
-	readonly message: string;
-}
-
-export interface InboxFacts {
-	readonly info: InboxInfo;
-	/** The newest first. */
-	readonly latestRefused: readonly RequestEntry[];
-	/** Needed only where more requests were refused in a row than `latestRefused` holds. */
-	readonly hourlyCounts: readonly HourlyCount[];
+export interface InboxFacts extends RefusalFacts {
 	/** Needed only for the silence of an inbox that has had no request yet. */
 	readonly createdAtMs?: number;
 }
 
-type Check = (facts: InboxFacts, terms: HealthTerms) => Finding | null;
+type Check = (facts: InboxFacts, terms: HealthTerms) => Finding | Finding[] | null;
 
-function finding(
-	condition: Condition,
-	count: number,
-	problem: string,
-	...sentences: (string | false)[]
-): Finding {
-	const advice = sentences.filter(Boolean).join(' ');
-	return { condition, count, problem, advice, message: `${problem}. ${advice}`.trim() };
-}
+const incidents: Check = ({ info }, terms) =>
+	incidentsOf(info)
+		.filter((note) => isCurrent(note, terms.nowMs))
+		.map((note) => incidentFinding(note, terms));
 
-function keptText(run: RefusalRun, { counts }: InboxInfo): string | false {
-	const { reason } = run.typical;
-	const mayHaveKept = run.hasKept || (!run.isExact && counts.refused > 0);
-	if (!mayHaveKept) {
-		const isNews = reason === 'signature_mismatch' && run.notKept === 0;
-		return isNews && 'They were not kept, so have the sender send them again.';
-	}
-	return reason === 'stale_timestamp'
-		? 'To run those that were kept, raise the tolerance and use Recheck.'
-		: 'Those that were kept then run by themselves, or after a Recheck if they have no event ID.';
-}
-
-const refused: Check = ({ info, latestRefused, hourlyCounts }, terms) => {
-	const run = info.published ? refusalRunOf(info.marks, latestRefused, hourlyCounts) : null;
-	if (!run || run.count < terms.thresholds.refusedInARow) return null;
-	const { cause, advice } = explainRefusal(run.typical);
-	const requests = `${run.isExact ? '' : 'About '}${countText(run.count, 'request')}`;
-	return finding(
-		'refused',
-		run.count,
-		`${requests} refused since ${timeText(run.sinceMs, terms)}: ${cause}`,
-		advice,
-		keptText(run, info),
-		run.notKept > 0 &&
-			`${numberText(run.notKept)} could not be kept: have the sender send them again.`,
-	);
+const refused: Check = (facts, terms) => {
+	if (!facts.info.published) return null;
+	return refusalFindings(refusalRunsOf(facts, terms.thresholds.refusedInARow, terms.nowMs), terms);
 };
 
-const failed: Check = ({ info: { counts, marks } }, terms) => {
+const failed: Check = ({ info: { counts, lastFailedAtMs } }, terms) => {
 	if (counts.failed < terms.thresholds.failedEvents) return null;
-	const { failedAt }: InboxMarks = marks;
-	const when = failedAt === undefined ? '' : `, last at ${timeText(failedAt, terms)}`;
+	const when = lastFailedAtMs === null ? '' : `, last at ${timeText(lastFailedAtMs, terms)}`;
 	return finding(
 		'failed',
 		counts.failed,
@@ -143,12 +87,14 @@ function backlogAdvice(info: InboxInfo): string {
 const backlog: Check = ({ info }, { thresholds }) => {
 	const { counts, oldestPendingAgeMs: ageMs } = info;
 	if (ageMs === null || ageMs < thresholds.backlogMs) return null;
-	return finding(
+	const words = finding(
 		'backlog',
 		counts.pending,
 		`${countText(counts.pending, 'event')} waiting, the oldest for ${durationText(ageMs)}`,
 		backlogAdvice(info),
 	);
+	// A replayed event is as old as its request.
+	return { ...words, mustLastMs: PASSES_WITHIN_MS };
 };
 
 const silence: Check = ({ info, createdAtMs }, terms) => {
@@ -167,19 +113,9 @@ const silence: Check = ({ info, createdAtMs }, terms) => {
 	);
 };
 
-/** The conditions that hold for one inbox, the most urgent first. None means that it is well. */
+/** The conditions that hold for one inbox, the most urgent first. None means that no fault is known. */
 export function findingsOf(facts: InboxFacts, terms: HealthTerms): Finding[] {
-	return [refused, failed, paused, backlog, silence].flatMap((check) => check(facts, terms) ?? []);
-}
-
-/** For an error of the store or of its credential, neither of which holds a secret. */
-export function storeDownFinding(error: unknown, view: Viewpoint, sinceMs?: number): Finding {
-	const since = sinceMs === undefined ? '' : ` since ${timeText(sinceMs, view)}`;
-	return finding(
-		'storeDown',
-		0,
-		`The store cannot be used${since}: ${messageOf(error)}`,
-		adviceOf(error),
-		'Triggers that cannot reach it answer 503, so that senders try again.',
-	);
+	return [incidents, refused, failed, paused, backlog, silence]
+		.flatMap((check) => check(facts, terms) ?? [])
+		.sort((one, other) => CONDITIONS.indexOf(one.condition) - CONDITIONS.indexOf(other.condition));
 }

@@ -1,73 +1,70 @@
 import type { InboxMarks, RequestEntry } from '../outcomes/entries';
-import type { HourlyCount, InboxInfo, Store } from '../store/contract';
+import type { InboxInfo, RequestKind, Store } from '../store/contract';
 import { HISTORY } from '../store/engine';
 import { SECOND_MS } from '../time';
-import { findingsOf, type Finding, type HealthTerms } from './conditions';
-import { refusedInARow } from './refusals';
+import { findingsOf, type HealthTerms } from './conditions';
+import type { Finding } from './finding';
+import {
+	AMONG_PASSES_WITHIN_MS,
+	needsCounts,
+	needsPasses,
+	PASSES_NOTE,
+	passesToNote,
+	type RefusalFacts,
+} from './refusals';
 
 export interface InboxHealth {
 	readonly info: InboxInfo;
-	/** The most urgent first. None means that it is well. */
+	/** The most urgent first. None means that no fault is known. */
 	readonly findings: readonly Finding[];
 }
 
-/** Most runs of refusals are a few strays, so the whole list is read only for a run that fills this. */
-const FIRST_READ = 50;
-
 /**
- * The health of the inboxes that `reachableInboxes` gave, in their order. It asks the store nothing
- * about an inbox whose latest request passed. Where it rejects, `storeDownFinding` words the error.
+ * The health of the inboxes that `reachableInboxes` gave, in their order. It asks the store nothing about
+ * an inbox that has refused only strays, or none lately. Where it rejects, `storeDownFinding` words the error.
  */
 export async function readHealth(
 	store: Store,
 	inboxes: readonly InboxInfo[],
 	terms: HealthTerms,
 ): Promise<InboxHealth[]> {
-	const [refusals, creationTimes] = await Promise.all([
-		Promise.all(inboxes.map((info) => latestRefusedOf(store, info))),
-		creationTimesOf(store, terms.thresholds.silenceMs === null ? [] : inboxes),
-	]);
-	const flooded = inboxes.filter(
-		(_, index) => refusals[index]?.length === HISTORY.requestsOfEachKind,
-	);
-	const counts = await countsOf(store, flooded);
-	return inboxes.map((info, index) => {
-		const facts = {
-			info,
-			latestRefused: refusals[index] ?? [],
-			hourlyCounts: counts.get(info.name) ?? [],
-			createdAtMs: creationTimes.get(info.name),
-		};
-		return { info, findings: findingsOf(facts, terms) };
-	});
+	const { silenceMs } = terms.thresholds;
+	const creationTimes = await creationTimesOf(store, silenceMs === null ? [] : inboxes);
+	const health: InboxHealth[] = [];
+	// In turn, so that a flood at many inboxes never has all their lists in memory.
+	for (const info of inboxes) {
+		const facts = await refusalFactsOf(store, info, terms.nowMs);
+		const createdAtMs = creationTimes.get(info.name);
+		health.push({ info, findings: findingsOf({ ...facts, createdAtMs }, terms) });
+	}
+	return health;
 }
 
-/** Rejects where the store can be read but not written, as when it is full or a replica. Reading would not show that. */
+/** Rejects where the store can be read but takes no events, as when it is full or a replica. Reading would not show that. */
 export async function checkWritable(store: Store): Promise<void> {
 	const claim = { key: ['health', 'writable'], owner: 'health' };
 	await store.claim([claim], { kind: 'memory', durationMs: SECOND_MS });
+	await store.checkRoom();
 }
 
-async function latestRefusedOf(store: Store, info: InboxInfo): Promise<RequestEntry[]> {
-	const { refusedAt = 0, passedAt = 0 }: InboxMarks = info.marks;
-	if (!info.published || refusedAt <= passedAt) return [];
-	const read = async (limit: number): Promise<RequestEntry[]> => {
-		const entries = await store.latestRequests(info.name, 'refused', limit);
-		return refusedInARow(entries as RequestEntry[], info.marks);
-	};
-	const first = await read(FIRST_READ);
-	return first.length < FIRST_READ ? first : await read(HISTORY.requestsOfEachKind);
-}
+async function refusalFactsOf(store: Store, info: InboxInfo, nowMs: number): Promise<RefusalFacts> {
+	const { nonStrayRefusedAt: refusedAt = 0, passedAt = 0 }: InboxMarks = info.marks;
+	const withinMs = info.settings?.hasAccounts ? HISTORY.keepMs : AMONG_PASSES_WITHIN_MS;
+	const mayMatter = info.published && (refusedAt > passedAt || nowMs - refusedAt < withinMs);
+	const latest = async (kind: RequestKind): Promise<RequestEntry[]> =>
+		(await store.latestRequests(info.name, kind, HISTORY.requestsOfEachKind)) as RequestEntry[];
 
-async function countsOf(
-	store: Store,
-	inboxes: readonly InboxInfo[],
-): Promise<Map<string, HourlyCount[]>> {
-	if (inboxes.length === 0) return new Map();
-	const names = inboxes.map(({ name }) => name);
-	const fromMs = Math.min(...inboxes.map(({ marks }) => marks.passedAt ?? 0));
-	const counts = await store.hourlyCounts(names, fromMs);
-	return new Map(names.map((name, index) => [name, counts[index] ?? []]));
+	const facts = { info, latestRefused: mayMatter ? await latest('refused') : [], hourlyCounts: [] };
+	const [hourlyCounts = []] = needsCounts(facts)
+		? await store.hourlyCounts([info.name], passedAt)
+		: [];
+	if (!needsPasses(facts, nowMs)) return { ...facts, hourlyCounts };
+
+	const whole = { ...facts, hourlyCounts, latestAuthentic: await latest('authentic') };
+	const value = passesToNote(whole);
+	// Where this fails, the next reader writes it.
+	if (value) await store.setNote(info.name, { name: PASSES_NOTE, value }).catch(() => {});
+	return whole;
 }
 
 /** Of the inboxes that have had no request yet, whose silence counts from when they were made. */

@@ -1,135 +1,238 @@
-import type { InboxMarks, RequestEntry } from '../outcomes/entries';
-import type { RefusalReason } from '../receive/refusal';
-import type { HourlyCount } from '../store/contract';
-import { HISTORY } from '../store/engine';
-import { HOUR_MS } from '../time';
+// Which of an inbox's refusals need a person. They are judged by account and cause.
+import { digestOf } from '../digest';
+import {
+	isStray,
+	OWN_FAULTS,
+	recoveriesIn,
+	type InboxMarks,
+	type RequestEntry,
+} from '../outcomes/entries';
+import type { HourlyCount, InboxInfo } from '../store/contract';
+import { HOUR_MS, MINUTE_MS } from '../time';
+import { PASSES_WITHIN_MS, STORE_FAULT } from './finding';
 
-/** The requests that an inbox has refused since one last passed. */
+export interface RefusalFacts {
+	readonly info: InboxInfo;
+	/** The newest first, with a second line for each that has passed since. */
+	readonly latestRefused: readonly RequestEntry[];
+	/** The newest first. Needed only where `needsPasses` says so. */
+	readonly latestAuthentic?: readonly RequestEntry[];
+	/** Needed only where `needsCounts` says so. */
+	readonly hourlyCounts: readonly HourlyCount[];
+}
+
+/** Refused requests of one account and one cause. */
 export interface RefusalRun {
+	readonly cause: string;
 	readonly count: number;
-	/** False where it is longer than the list of latest requests, and is counted by whole hours. */
+	/** False where the list of latest requests has lost some, and they are counted by whole hours. */
 	readonly isExact: boolean;
+	readonly isAmongPasses: boolean;
 	readonly sinceMs: number;
+	/** When there were enough to count. Absent where that is not known. */
+	readonly heldSinceMs?: number;
+	/** The last pass of its account, or 0. */
+	readonly passedAtMs: number;
 	readonly notKept: number;
 	readonly hasKept: boolean;
-	/** The latest refusal of the kind that best explains the run. */
-	readonly typical: RequestEntry;
+	readonly latest: Pick<RequestEntry, 'reason' | 'cause' | 'advice' | 'code' | 'account'>;
 }
 
-/** What a scanner's requests are refused for. These explain a run only where nothing else does. */
-const STRAY_REASONS: readonly string[] = [
-	'missing_header',
-	'malformed_header',
-	'method_not_allowed',
-] satisfies RefusalReason[];
+/** How far back refusals count that have passes between them. */
+export const AMONG_PASSES_WITHIN_MS = HOUR_MS;
+/** A full inbox takes an event whenever one has run, so a pass does not show that it has room. */
+const FULL_LINGERS_MS = 2 * MINUTE_MS;
+/** A store may shorten the list of refusals, but never to fewer than this. */
+const SHORTEST_FULL_LIST = 20;
+/** The note with the last pass of accounts that had refusals, since other accounts push it off the list. */
+export const PASSES_NOTE = 'accountPasses';
+const MOST_NOTED_PASSES = 200;
 
-/** Of entries with the newest first, those that came after the last request that passed. */
-export function refusedInARow(
-	entries: readonly RequestEntry[],
-	{ passedAt = 0 }: InboxMarks,
-): RequestEntry[] {
-	return entries.filter(({ receivedAt }) => Date.parse(receivedAt) > passedAt);
-}
-
-function typicalOf(entries: readonly RequestEntry[]): RequestEntry | undefined {
-	const telling = entries.filter(({ reason }) => !STRAY_REASONS.includes(reason));
-	const candidates = telling.length > 0 ? telling : entries;
-	const counts = new Map<string, number>();
-	for (const { reason } of candidates) counts.set(reason, (counts.get(reason) ?? 0) + 1);
-	const most = Math.max(...counts.values());
-	return candidates.find(({ reason }) => counts.get(reason) === most);
-}
-
+const timeOf = (entry: RequestEntry): number => Date.parse(entry.recoveredAt ?? entry.receivedAt);
+const accountId = (account: string): string => digestOf([account]).slice(0, 12);
 const sumOf = (counts: readonly HourlyCount[]): number =>
 	counts.reduce((sum, { count }) => sum + count, 0);
 
-export function refusalRunOf(
-	marks: InboxMarks,
-	latestRefused: readonly RequestEntry[],
-	hourlyCounts: readonly HourlyCount[],
-): RefusalRun | null {
-	const entries = refusedInARow(latestRefused, marks);
-	const [typical, first] = [typicalOf(entries), entries.at(-1)];
-	if (!typical || !first) return null;
-	const listed = {
+const isFull = ({ reason, code }: RefusalRun['latest']): boolean =>
+	reason === 'inbox_full' || code === 'store_full';
+
+/** It names no account, since it is remembered where more people can read it. */
+function causeOf({ reason, code, cause = '', account }: RefusalRun['latest']): string {
+	if (reason === 'store_unavailable') return STORE_FAULT;
+	if (reason === 'signature_mismatch' && account === undefined) return '';
+	const detail = code ?? (OWN_FAULTS.includes(reason) ? cause.replace(/\d+/g, '') : '');
+	return `${reason} ${digestOf([detail, account ?? null]).slice(0, 12)}`;
+}
+
+/** Each with its oldest first. */
+function groupsOf({ latestRefused }: RefusalFacts): RequestEntry[][] {
+	const recoveryOf = recoveriesIn(latestRefused);
+	const isOpen = (entry: RequestEntry): boolean =>
+		!entry.recoveredAt && !isStray(entry) && !recoveryOf(entry);
+	const groups = Map.groupBy(
+		latestRefused.filter(isOpen).reverse(),
+		({ reason, code, cause, account }) =>
+			`${reason} ${code ?? (OWN_FAULTS.includes(reason) && cause?.replace(/\d+/g, ''))} ${account}`,
+	);
+	return [...groups.values()];
+}
+
+const notedPasses = ({ notes }: InboxInfo): Record<string, number> =>
+	(notes[PASSES_NOTE] ?? {}) as Record<string, number>;
+
+/** The oldest first. A refusal that names no account is judged against all passes. */
+function passesOf(facts: RefusalFacts, account?: string): number[] {
+	const { info, latestAuthentic = [] } = facts;
+	const listed = [
+		...latestAuthentic,
+		...facts.latestRefused.filter((entry) => entry.recoveredAt),
+	].filter((entry) => !account || entry.account === account);
+	const known = account ? notedPasses(info)[accountId(account)] : info.marks.passedAt;
+	return [...listed.map(timeOf), known ?? 0].sort((a, b) => a - b);
+}
+
+/** Whether the times of single passes could change what `refusalRunsOf` gives. */
+export function needsPasses(facts: RefusalFacts, nowMs: number): boolean {
+	const { passedAt = 0 }: InboxMarks = facts.info.marks;
+	return groupsOf(facts).some((group) => {
+		const [first, last] = [group[0], group.at(-1)] as [RequestEntry, RequestEntry];
+		if (timeOf(first) > passedAt) return false;
+		const isOpen = timeOf(last) > (passesOf(facts, last.account).at(-1) ?? 0);
+		return nowMs - timeOf(last) < AMONG_PASSES_WITHIN_MS || (isOpen && last.account !== undefined);
+	});
+}
+
+/** What `PASSES_NOTE` should hold. Null where it does already. */
+export function passesToNote(facts: RefusalFacts): Record<string, number> | null {
+	const noted = notedPasses(facts.info);
+	const news = groupsOf(facts).flatMap((group): [string, number][] => {
+		const { account } = group[0] as RequestEntry;
+		if (account === undefined) return [];
+		const [id, passedAtMs] = [accountId(account), passesOf(facts, account).at(-1) ?? 0];
+		const endsRefusal = group.some(
+			(entry) => timeOf(entry) > (noted[id] ?? 0) && timeOf(entry) <= passedAtMs,
+		);
+		return endsRefusal ? [[id, passedAtMs]] : [];
+	});
+	if (news.length === 0) return null;
+	const all = Object.entries({ ...noted, ...Object.fromEntries(news) });
+	return Object.fromEntries(all.sort(([, a], [, b]) => b - a).slice(0, MOST_NOTED_PASSES));
+}
+
+/** Whether mismatches since the last pass may have been pushed off the list. */
+function mayBeCutShort({ info, latestRefused }: RefusalFacts): boolean {
+	const { passedAt = 0, mismatchAt = 0 }: InboxMarks = info.marks;
+	if (info.settings?.hasAccounts || mismatchAt <= passedAt) return false;
+	return (
+		latestRefused.length >= SHORTEST_FULL_LIST &&
+		latestRefused.every((entry) => timeOf(entry) > passedAt)
+	);
+}
+
+export function needsCounts(facts: RefusalFacts): boolean {
+	const { passedAt = 0, notKeptAt = 0 }: InboxMarks = facts.info.marks;
+	return mayBeCutShort(facts) || (facts.latestRefused.length > 0 && notKeptAt > passedAt);
+}
+
+function runOf(entries: readonly RequestEntry[], passedAtMs: number): RefusalRun {
+	const latest = entries.at(-1) as RequestEntry;
+	return {
+		cause: causeOf(latest),
 		count: entries.length,
 		isExact: true,
-		sinceMs: Date.parse(first.receivedAt),
+		isAmongPasses: false,
+		sinceMs: timeOf(entries[0] as RequestEntry),
+		passedAtMs,
 		notKept: entries.filter((entry) => entry.wasNotKept).length,
 		hasKept: entries.some((entry) => entry.keptAs !== undefined),
-		typical,
+		latest,
 	};
-	if (entries.length < HISTORY.requestsOfEachKind) return listed;
+}
 
-	const { passedAt = 0 } = marks;
-	const since = hourlyCounts.filter(({ hourMs }) => hourMs + HOUR_MS > passedAt);
-	const refusals = since.filter(({ name }) => name.startsWith('refused:'));
-	if (sumOf(refusals) <= listed.count) return listed;
+function whileFull(
+	group: readonly RequestEntry[],
+	passedAtMs: number,
+	nowMs: number,
+): RefusalRun | null {
+	const fromMs = Math.min(passedAtMs, nowMs - FULL_LINGERS_MS);
+	const recent = group.filter((entry) => timeOf(entry) > fromMs);
+	return recent.length > 0 ? { ...runOf(recent, 0), heldSinceMs: 0 } : null;
+}
+
+function sinceLastPass(
+	group: readonly RequestEntry[],
+	passedAtMs: number,
+	least: number,
+): RefusalRun | null {
+	const entries = group.filter((entry) => timeOf(entry) > passedAtMs);
+	const enough = entries[least - 1];
+	return enough ? { ...runOf(entries, passedAtMs), heldSinceMs: timeOf(enough) } : null;
+}
+
+/** Refusals that keep coming back between passes. One burst that a pass has ended is over. */
+function amongPasses(
+	group: readonly RequestEntry[],
+	passes: readonly number[],
+	least: number,
+	nowMs: number,
+): RefusalRun | null {
+	const recent = group.filter((entry) => nowMs - timeOf(entry) < AMONG_PASSES_WITHIN_MS);
+	const byNextPass = Map.groupBy(recent, (entry) => {
+		const atMs = timeOf(entry);
+		return passes.find((passMs) => passMs >= atMs) ?? nowMs;
+	});
+	// A longer silence after enough refusals was a changed secret, and the pass has ended it.
+	const brief = [...byNextPass].filter(([nextPassMs, entries]) => {
+		const enough = entries[least - 1];
+		return !enough || nextPassMs - timeOf(enough) < PASSES_WITHIN_MS;
+	});
+	if (brief.length < Math.max(least, 2)) return null;
+	const run = runOf(
+		brief.flatMap(([, entries]) => entries),
+		0,
+	);
+	return { ...run, cause: `some ${run.cause}`, isAmongPasses: true, heldSinceMs: 0 };
+}
+
+/** The mismatches since the last pass, by the hourly counts. Null unless those know of more than the list. */
+function floodOf(facts: RefusalFacts, listed: RefusalRun | undefined): RefusalRun | null {
+	if (!mayBeCutShort(facts)) return null;
+	const { passedAt = 0 }: InboxMarks = facts.info.marks;
+	const since = facts.hourlyCounts.filter(({ hourMs }) => hourMs + HOUR_MS > passedAt);
+	const mismatches = since.filter(({ name }) => name === 'refused:signature_mismatch');
+	if (sumOf(mismatches) <= (listed?.count ?? 0)) return null;
 	return {
-		...listed,
-		count: sumOf(refusals),
+		cause: '',
+		count: sumOf(mismatches),
 		isExact: false,
-		sinceMs: Math.max(passedAt, Math.min(...refusals.map(({ hourMs }) => hourMs))),
-		notKept: sumOf(since.filter(({ name }) => name === 'not_kept')),
+		isAmongPasses: false,
+		sinceMs: Math.max(passedAt, Math.min(...mismatches.map(({ hourMs }) => hourMs))),
+		heldSinceMs: listed?.heldSinceMs,
+		passedAtMs: passedAt,
+		notKept: listed?.notKept ?? 0,
+		hasKept: facts.info.counts.refused > 0,
+		latest: { reason: 'signature_mismatch' },
 	};
 }
 
-export interface Explanation {
-	/** Follows a colon. */
-	readonly cause: string;
-	readonly advice: string;
-}
-
-const SEE_REQUESTS = 'Get Requests in the Webhook Inbox node shows each cause.';
-
-const UNSIGNED: Explanation = {
-	cause: 'they carry no signature that the trigger can read',
-	advice:
-		'If they are from your sender, check "Provider" in the trigger, and that the sender signs its requests. Otherwise they are strays, and did no harm.',
-};
-const REPEATED: Explanation = {
-	cause: 'they repeat requests that came before',
-	advice: 'Check whether a proxy sends requests twice, or someone is sending captured ones again.',
-};
-
-const EXPLANATIONS: Partial<Record<RefusalReason, Explanation>> = {
-	signature_mismatch: {
-		cause: 'the secret probably changed',
-		advice: "Copy the sender's present secret into the trigger's credential.",
-	},
-	stale_timestamp: {
-		cause: "their time is too far from this server's clock",
-		advice: 'Check both clocks, or raise "Timestamp Tolerance (Seconds)" in the trigger.',
-	},
-	not_configured: {
-		cause: 'the trigger or its credential cannot be used as it is set up',
-		advice: `Check the credential's secret. ${SEE_REQUESTS}`,
-	},
-	ip_not_allowed: {
-		cause: 'their address is not in "Allowed IPs"',
-		advice: `Check whether the sender's addresses have changed. ${SEE_REQUESTS}`,
-	},
-	body_too_large: {
-		cause: 'they are too large',
-		advice: `If they are from your sender, raise "Max Body Size (MB)". ${SEE_REQUESTS}`,
-	},
-	inbox_full: {
-		cause: 'the inbox is full',
-		advice:
-			'Find out why its events do not run, or raise "Max Pending Events" or "Max Stored (MB)".',
-	},
-	store_unavailable: {
-		cause: 'the store could not take them',
-		advice: 'Check the store, and that the sender has sent them again since.',
-	},
-	missing_header: UNSIGNED,
-	malformed_header: UNSIGNED,
-	nonce_reused: REPEATED,
-	replayed: REPEATED,
-};
-
-/** Goes by the reason alone, so that nothing of a request reaches a message. */
-export function explainRefusal({ reason }: RequestEntry): Explanation {
-	const known = EXPLANATIONS[reason as RefusalReason];
-	return known ?? { cause: `the reason is ${reason}`, advice: SEE_REQUESTS };
+/** `least` is how many refusals it takes. The one that began first comes first. */
+export function refusalRunsOf(facts: RefusalFacts, least: number, nowMs: number): RefusalRun[] {
+	const listed = groupsOf(facts).flatMap((group) => {
+		const latest = group.at(-1) as RequestEntry;
+		const passes = passesOf(facts, latest.account);
+		const passedAtMs = passes.at(-1) ?? 0;
+		const runs = isFull(latest)
+			? [whileFull(group, passedAtMs, nowMs)]
+			: [sinceLastPass(group, passedAtMs, least), amongPasses(group, passes, least, nowMs)];
+		return runs.filter((run) => run !== null);
+	});
+	const runs = new Map(listed.map((run) => [run.cause, run]));
+	const flood = floodOf(facts, runs.get(''));
+	if (flood && flood.count >= least) runs.set('', flood);
+	// Those that were dropped after their line was written show only in the counts.
+	const mismatches = runs.get('');
+	const dropped = sumOf(facts.hourlyCounts.filter(({ name }) => name === 'not_kept'));
+	if (mismatches && dropped > mismatches.notKept)
+		runs.set('', { ...mismatches, notKept: Math.min(dropped, mismatches.count) });
+	return [...runs.values()].sort((one, other) => one.sinceMs - other.sinceMs);
 }

@@ -77,6 +77,16 @@ export async function pageOfEvents(
 	return { events, cursor: cursor ?? null };
 }
 
+/** A recovered request leads to its event by that event's key. A kept request has a key too, and is no event. */
+async function findByKey(
+	store: Store,
+	inboxName: string,
+	key: string,
+): Promise<StoredEvent | null> {
+	const record = await store.get(inboxName, key);
+	return record && record.state !== 'refused' && record.state !== 'ignored' ? record : null;
+}
+
 /** By its receipt or its ID. */
 export async function findEvent(
 	store: Store,
@@ -91,6 +101,7 @@ export async function findEvent(
 	return (
 		(await store.get(inboxName, keyForId(reference))) ??
 		(trimmed === reference ? null : await store.get(inboxName, keyForId(trimmed))) ??
-		(await findAmongAccounts(store, inboxName, trimmed))
+		(await findAmongAccounts(store, inboxName, trimmed)) ??
+		(await findByKey(store, inboxName, trimmed))
 	);
 }

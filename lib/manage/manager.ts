@@ -1,4 +1,5 @@
 import { SettingError } from '../errors';
+import { endIncident, incidentsOf } from '../outcomes/incidents';
 import type { InboxInfo, Store, StoredEvent } from '../store/contract';
 import { MINUTE_MS } from '../time';
 import { checkAccess } from './access';
@@ -91,6 +92,16 @@ export class InboxManager {
 		this.scheduler?.wake(this.name);
 		const inbox = await this.info();
 		return inbox.counts.pending > 0 ? whyEventsWait(inbox) : null;
+	}
+
+	/** Ends the gaps that were last noticed before this time, and gives how many. */
+	async dismissGaps(beforeMs: number): Promise<number> {
+		const inbox = await this.info();
+		const gaps = incidentsOf(inbox).filter(
+			({ condition, lastAtMs }) => condition === 'gap' && lastAtMs < beforeMs,
+		);
+		for (const { cause } of gaps) await endIncident(this.store, inbox, cause);
+		return gaps.length;
 	}
 
 	/** Gives how many events went with it. */

@@ -38,7 +38,7 @@ export function noteOn(action: Action, tally: Tally, inbox: InboxInfo): string |
 		pending + running > 0 &&
 			`Not replayed, because it is waiting or running already: ${events(pending + running)}.`,
 		done > 0 &&
-			`Not replayed, because it is done and its content is no longer kept: ${events(done)}. Its record stays, so that a resend is still a duplicate. To be able to replay future events, set "Keep Content (Days)" in the trigger.`,
+			`Not replayed, because it is done and its content is no longer kept: ${events(done)}. Its record stays, so that a resend is still a duplicate. "Keep Content (Days)" in the trigger says how long content is kept: 7 days by default.`,
 		tally.events + pending > 0 && whyEventsWait(inbox),
 	);
 }

@@ -25,7 +25,7 @@ const NOTES = {
 	unfinished:
 		"The trigger has not finished yet, and goes on by itself. If its inbox is full, n8n's log says so. Get Requests shows how far it is.",
 	none_kept:
-		'The inbox keeps no requests. Refused ones are kept only with "Keep Refused Requests" in the trigger, and ignored ones only with "Keep Content (Days)".',
+		'The inbox keeps no refused or ignored requests at the moment. By default they are kept for 7 days.',
 	still_kept:
 		'Those that are still kept are refused or ignored as before, under the secret and the options that are published now.',
 };

@@ -1,6 +1,6 @@
 import { decodeEnvelope } from '../event/envelope';
 import { decodeIgnored, decodeRefused } from '../event/keptRequest';
-import type { RequestEntry } from '../outcomes/entries';
+import { recoveriesIn, type RequestEntry } from '../outcomes/entries';
 import type { Json } from '../request/json';
 import type { RequestKind, RequestState, Store, StoredEvent } from '../store/contract';
 import { HISTORY } from '../store/engine';
@@ -61,19 +61,19 @@ export async function findRequests(
 	limit: number,
 ): Promise<FoundRequest[]> {
 	const { reason } = query;
-	const kinds = reason ? [kindOf(reason)] : (['authentic', 'refused'] as const);
+
 	const states: RequestState[] = [
-		...(kinds.includes('refused') ? (['refused'] as const) : []),
+		...(!reason || kindOf(reason) === 'refused' ? (['refused'] as const) : []),
 		...(!reason || reason === 'ignored' ? (['ignored'] as const) : []),
 	];
 	const [listed, keptByState] = await Promise.all([
-		Promise.all(kinds.map((kind) => listedRequests(store, inboxName, kind, query))),
+		listedRequests(store, inboxName, query),
 		Promise.all(states.map((state) => keptRequests(store, inboxName, state, query, limit))),
 	]);
 	const kept = new Map(keptByState.flat().map((request) => [request.keptAs, request]));
 	// The lists come first, since they know the order of requests within one millisecond.
 	const requests = new Set([
-		...listed.flat().map((entry) => kept.get(entry.keptAs) ?? entry),
+		...listed.map((entry) => kept.get(entry.keptAs) ?? entry),
 		...kept.values(),
 	]);
 	const newest = [...requests].sort((a, b) => timeOf(b) - timeOf(a)).slice(0, limit);
@@ -109,15 +109,30 @@ async function keptRequests(
 	return found;
 }
 
+/** A request that has passed since it was refused or ignored is there once, as what it became. */
+async function latestRequests(store: Store, inboxName: string): Promise<RequestEntry[]> {
+	const read = async (kind: RequestKind): Promise<RequestEntry[]> =>
+		(await store.latestRequests(inboxName, kind, HISTORY.requestsOfEachKind)) as RequestEntry[];
+	const [authentic, refused] = await Promise.all([read('authentic'), read('refused')]);
+	const recoveryOf = recoveriesIn([...refused, ...authentic]);
+	// A recovery is on both lists, until other traffic pushes it off the first.
+	const textsOfRecoveries = new Set(
+		authentic.filter(({ recoveredAt }) => recoveredAt).map((entry) => JSON.stringify(entry)),
+	);
+	const isCopy = (entry: RequestEntry): boolean =>
+		entry.recoveredAt !== undefined && textsOfRecoveries.has(JSON.stringify(entry));
+	return [...authentic, ...refused.filter((entry) => !isCopy(entry))].filter(
+		(entry) => !recoveryOf(entry),
+	);
+}
+
 async function listedRequests(
 	store: Store,
 	inboxName: string,
-	kind: RequestKind,
 	query: RequestQuery,
 ): Promise<RequestEntry[]> {
 	const { search } = query;
-	const all = await store.latestRequests(inboxName, kind, HISTORY.requestsOfEachKind);
-	const entries = (all as RequestEntry[]).filter((entry) => passes(entry, query));
+	const entries = (await latestRequests(store, inboxName)).filter((entry) => passes(entry, query));
 	if (!search) return entries;
 	const hasEvent = ({ reason }: RequestEntry): boolean =>
 		reason === 'accepted' || reason === 'duplicate';

@@ -2,8 +2,9 @@ import { explain } from '../errors';
 import { StoreError, type HistoryAddition, type Inbox, type Store } from '../store/contract';
 import { HISTORY } from '../store/engine';
 import { DAY_MS, HOUR_MS, SECOND_MS, type Clock } from '../time';
-import { entryOf, type CountName, type InboxMarks } from './entries';
-import { warning, type Outcome, type Report, type RequestOutcome } from './outcome';
+import { entryOf, isStray, type CountName, type InboxMarks } from './entries';
+import { endIncident, merged, noteOf, writeIncident, type IncidentNote } from './incidents';
+import { warning, type Outcome, type Received, type Report, type RequestOutcome } from './outcome';
 
 /** Where one trigger's history goes. */
 export interface HistoryTarget {
@@ -19,6 +20,9 @@ const WRITE_AFTER_MS = 3 * SECOND_MS;
 /** While a store is away its history waits in memory, where it is bounded too. */
 const GIVE_UP_AFTER_MS = DAY_MS;
 
+/** All are counted. Listing all would let a scanner push the sender's own refusals off the list. */
+const MOST_STRAYS_IN_A_WRITE = 50;
+
 const timeOf = (outcome: RequestOutcome): number =>
 	(outcome.kind === 'refused' ? undefined : outcome.recoveredAtMs) ?? outcome.receivedAtMs;
 
@@ -30,6 +34,9 @@ class Tally {
 		refused: [] as RequestOutcome[],
 	};
 	private readonly marks: InboxMarks = {};
+	/** By cause. Null for one that has ended. */
+	private readonly incidents = new Map<string, IncidentNote | null>();
+	private strays = 0;
 
 	constructor(
 		public target: HistoryTarget,
@@ -43,6 +50,12 @@ class Tally {
 				count(`refused:${outcome.reason}`);
 				if (outcome.wasNotKept) this.add({ kind: 'not_kept', requests: 1 }, nowMs);
 				this.mark('refusedAt', outcome.receivedAtMs);
+				if (isStray(outcome))
+					return ++this.strays > MOST_STRAYS_IN_A_WRITE
+						? undefined
+						: this.list('refused', [outcome]);
+				this.mark('nonStrayRefusedAt', outcome.receivedAtMs);
+				if (outcome.reason === 'signature_mismatch') this.mark('mismatchAt', outcome.receivedAtMs);
 				return this.list('refused', [outcome]);
 			case 'accepted':
 			case 'duplicate':
@@ -51,7 +64,14 @@ class Tally {
 				if (outcome.kind === 'accepted' && outcome.recoveredAtMs) count('recovered');
 				this.mark('receivedAt', outcome.receivedAtMs);
 				this.mark('passedAt', timeOf(outcome));
+				if (this.isNewRecovery(outcome)) this.list('refused', [outcome]);
 				return this.list('authentic', [outcome]);
+			case 'incident':
+				return this.note(outcome.cause, noteOf(outcome, nowMs));
+			case 'incident_ended':
+				return this.note(outcome.cause, null);
+			case 'error_workflow':
+				return this.mark(outcome.isSet ? 'errorWorkflowAt' : 'noErrorWorkflowAt', nowMs);
 			case 'started':
 			case 'lease_lost':
 				return count(outcome.kind, outcome.events);
@@ -78,6 +98,16 @@ class Tally {
 			this.mark(name as keyof InboxMarks, atMs);
 		this.list('authentic', later.requests.authentic);
 		this.list('refused', later.requests.refused);
+		for (const [cause, note] of later.incidents) this.note(cause, note);
+	}
+
+	/** Each is forgotten once it is written, so that a later failure does not count it twice. */
+	async writeIncidents(store: Store): Promise<void> {
+		const { inbox } = this.target;
+		for (const [cause, note] of this.incidents) {
+			await (note ? writeIncident(store, inbox, note) : endIncident(store, inbox, cause));
+			this.incidents.delete(cause);
+		}
 	}
 
 	toAddition(): HistoryAddition {
@@ -94,6 +124,23 @@ class Tally {
 			),
 			marks: this.marks,
 		};
+	}
+
+	/** A refusal's recovery is listed beside it, since other traffic soon pushes it off the authentic list. */
+	private isNewRecovery({ recoveredAtMs, status, receivedAtMs, recoveredFrom }: Received): boolean {
+		if (recoveredAtMs === undefined || status < 300) return false;
+		const last = this.requests.refused.at(-1);
+		// The events of one batch come one after another.
+		return (
+			last === undefined ||
+			last.kind === 'refused' ||
+			last.receivedAtMs !== receivedAtMs ||
+			last.recoveredFrom !== recoveredFrom
+		);
+	}
+
+	private note(cause: string, note: IncidentNote | null): void {
+		this.incidents.set(cause, note && merged(this.incidents.get(cause), note));
 	}
 
 	private count(atMs: number, name: CountName, amount: number): void {
@@ -117,6 +164,7 @@ class Tally {
 const RECORDED = new Set<Outcome['kind']>([
 	...(['refused', 'accepted', 'duplicate', 'ignored'] as const),
 	...(['started', 'settled', 'given_up', 'lease_lost', 'evicted', 'not_kept'] as const),
+	...(['incident', 'incident_ended', 'error_workflow'] as const),
 ]);
 
 /** Gathers outcomes in memory, and writes them to each store together every few seconds. */
@@ -171,7 +219,9 @@ export class History {
 		const all = [...tallies.values()];
 		try {
 			const store = await all.at(-1)?.target.openStore();
-			await store?.record(all.map((tally) => tally.toAddition()));
+			if (!store) return;
+			for (const tally of all) await tally.writeIncidents(store);
+			await store.record(all.map((tally) => tally.toAddition()));
 		} catch (error) {
 			// Direct delivery needs no store, so one that can never work here is no fault.
 			if (error instanceof StoreError && error.remedy === 'impossible') return;

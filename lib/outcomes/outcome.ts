@@ -84,6 +84,8 @@ export type InboxOutcome =
 	| Incident
 	/** Ends a `notStarted` or `storeDown` incident early. Otherwise it lasts until its trigger closes. */
 	| { readonly kind: 'incident_ended'; readonly cause: string }
+	/** Whether the trigger's workflow has an Error Workflow, by settings that are up to date. */
+	| { readonly kind: 'error_workflow'; readonly isSet: boolean }
 	| { readonly kind: 'paused'; readonly failures: number }
 	| { readonly kind: 'resumed' }
 	/** Refused requests were dropped after all, because their room is full or the store is away. */

@@ -1,12 +1,16 @@
 import type { INodeExecutionData } from 'n8n-workflow';
+import type { TellingMemory } from '../../lib/health/tellings';
 import type { Notice } from '../../lib/receive/endpoint';
+
+/** With `told`, its execution exists to fail, and saves that memory. */
+export type StepNotice = Notice & { told?: TellingMemory };
 
 // A notice travels to the trigger's own step as its input. No request can set a field at this level.
 
-export function noticeData(notice: Notice): INodeExecutionData[][] {
+export function noticeData(notice: StepNotice): INodeExecutionData[][] {
 	return [[{ json: { notice } }]];
 }
 
-export function noticeIn(items: readonly INodeExecutionData[]): Notice | undefined {
-	return items[0]?.json.notice as Notice | undefined;
+export function noticeIn(items: readonly INodeExecutionData[]): StepNotice | undefined {
+	return items[0]?.json.notice as StepNotice | undefined;
 }

@@ -13,6 +13,7 @@ import { asHtml, readScheme } from '../shared/schemeParameters';
 import { beginExecution } from './firstStep';
 import { noticeIn } from './notice';
 import { takeTicket } from './startRun';
+import { failToTell, forgetEndedFaults } from './telling';
 
 /** n8n refuses a longer value in an execution's own data. */
 const LONGEST_TAG = 255;
@@ -20,6 +21,7 @@ const LONGEST_TAG = 255;
 /** The first step of the saved execution: the earliest point at which a direct request is safe to acknowledge. */
 export async function onExecute(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const notice = noticeIn(context.getInputData());
+	if (notice?.told) failToTell(context, notice);
 	if (notice) return failStep(context, new SettingError(notice.message, notice.advice));
 
 	// "Execute Once" cuts the input to its first item, and the other events would be done without a run.
@@ -30,6 +32,7 @@ export async function onExecute(context: IExecuteFunctions): Promise<INodeExecut
 		try {
 			const declined = await beginExecution(context, ticket);
 			if (declined !== null) return skipRun(context, declined);
+			forgetEndedFaults(context);
 		} catch (error) {
 			return failStep(context, error);
 		}

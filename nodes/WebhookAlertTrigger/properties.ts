@@ -6,7 +6,7 @@ import { storeProperty } from '../shared/store';
 const DESCRIPTIONS: Record<keyof typeof ALERT_OPTIONS, string> = {
 	backlogMinutes: 'How long the oldest pending event may wait',
 	failedEvents: 'How many failed events an inbox must hold',
-	refusedInARow: 'How many requests must be refused, with none passing between them',
+	refusedInARow: 'How many signed requests must be refused, for one account and one cause',
 	repeatMinutes:
 		'When more events fail while that alert is firing, it fires again, at most this often. 0 means never.',
 	silenceHours: 'How long an inbox may go without an authentic request',
@@ -61,6 +61,16 @@ export const properties: INodeProperties[] = [
 			{ name: 'Backlog', value: 'backlog', description: 'An event has waited too long to run' },
 			{ name: 'Failed', value: 'failed', description: 'The inbox holds failed events' },
 			{
+				name: 'Gap',
+				value: 'gap',
+				description: 'Events may be missing, and need to be sent again',
+			},
+			{
+				name: 'Not Started',
+				value: 'notStarted',
+				description: 'The workflow is published, but its trigger could not start',
+			},
+			{
 				name: 'Paused',
 				value: 'paused',
 				description: 'The inbox is paused, by hand or after failures',
@@ -68,7 +78,8 @@ export const properties: INodeProperties[] = [
 			{
 				name: 'Refused',
 				value: 'refused',
-				description: 'Several requests in a row were refused, as when the secret has changed',
+				description:
+					'Signed requests are refused, as when the secret has changed or the inbox is full',
 			},
 			{
 				name: 'Silence',
@@ -78,10 +89,10 @@ export const properties: INodeProperties[] = [
 			{
 				name: 'Store Down',
 				value: 'storeDown',
-				description: 'The store cannot be read or written',
+				description: 'The store is away or full, or may lose events',
 			},
 		],
-		default: ['backlog', 'failed', 'paused', 'refused', 'storeDown'],
+		default: ['backlog', 'failed', 'gap', 'notStarted', 'paused', 'refused', 'storeDown'],
 		description: 'Each gives one item when it begins, and one when it ends',
 	},
 	{

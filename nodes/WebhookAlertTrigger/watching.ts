@@ -2,14 +2,18 @@ import type { INodeExecutionData, IRun, ITriggerFunctions, ITriggerResponse } fr
 import { messageOf, SettingError } from '../../lib/errors';
 import { firingAlert, sampleAlert, type Alert } from '../../lib/health/alertItems';
 import { readAlertSettings, type AlertSettings } from '../../lib/health/alertSettings';
+import { checkWritable } from '../../lib/health/read';
 import { AlertWatch, lookAt, type Source } from '../../lib/health/watch';
-import { checkAccess, reachableInboxes } from '../../lib/manage/access';
+import { checkAccess, inboxesAreOpen, reachableInboxes } from '../../lib/manage/access';
 import { readText, type RawValues } from '../../lib/input';
 import { valueAt } from '../../lib/request/paths';
 import { StoreError } from '../../lib/store/contract';
 import { logFor } from '../SignedWebhookTrigger/reporting';
-import { resultOfRun } from '../SignedWebhookTrigger/runResult';
+import { isFalseSuccess, resultOfRun } from '../SignedWebhookTrigger/runResult';
 import { accessOf } from '../WebhookInbox/access';
+import { credentialIdOf, SECRET_CREDENTIAL } from '../shared/credentials';
+import { runtime } from '../shared/runtime';
+import { storeIdOf } from '../shared/store';
 import { memoryOf } from './memory';
 
 function settingsOf(context: ITriggerFunctions): AlertSettings {
@@ -48,7 +52,9 @@ async function run(context: ITriggerFunctions, alerts: readonly Alert[]): Promis
 	}
 	const done = context.helpers.createDeferredPromise<IRun>();
 	context.emit(dataOf(alerts), undefined, done);
-	const result = resultOfRun(await done.promise, true);
+	const ended = await done.promise;
+	if (isFalseSuccess(ended)) return "n8n's queue has lost its run.";
+	const result = resultOfRun(ended, true);
 	return result.end === 'succeeded' ? null : (result.error ?? result.end);
 }
 
@@ -65,6 +71,10 @@ export async function onPublish(context: ITriggerFunctions): Promise<ITriggerRes
 	const { memory, save } = memoryOf(context);
 	const watch = new AlertWatch(settings, memory, {
 		open: () => sourceOf(context, engine),
+		isSetUpFor: ({ inbox, storeId }) =>
+			storeId === storeIdOf(engine, context.getNode()) &&
+			(inboxesAreOpen(engine) ||
+				inbox.owner.credentialId === credentialIdOf(context, SECRET_CREDENTIAL)),
 		run(alerts) {
 			save();
 			return run(context, alerts).catch(messageOf);
@@ -73,14 +83,23 @@ export async function onPublish(context: ITriggerFunctions): Promise<ITriggerRes
 		clock: Date.now,
 	});
 	watch.start();
-	return { closeFunction: async () => watch.stop() };
+	const { alerters } = runtime().teller;
+	alerters.add(watch);
+	return {
+		async closeFunction() {
+			alerters.delete(watch);
+			watch.stop();
+		},
+	};
 }
 
 /** Gives what holds at this moment, or else a sample. The published alert's memory is not touched. */
 export async function onExecuteStep(context: ITriggerFunctions): Promise<ITriggerResponse> {
 	const settings = settingsOf(context);
 	await requireInbox(context, settings.inboxName);
-	const health = await lookAt(await sourceOf(context, engineOf(context)), settings, Date.now());
+	const source = await sourceOf(context, engineOf(context));
+	if (settings.conditions.includes('storeDown')) await checkWritable(source.store);
+	const health = await lookAt(source, settings, Date.now());
 	if (health.length === 0)
 		throw new SettingError(
 			'There is no inbox to watch yet',

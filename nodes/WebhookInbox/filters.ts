@@ -27,7 +27,7 @@ const searchField: INodeProperties = {
 	default: '',
 	placeholder: 'e.g. ann@example.com',
 	description:
-		"Text in the ID, the type or a value of the body, in any letter case. A done event has its body only if the trigger's Keep Content (Days) was set.",
+		"Text in the ID, the type or a value of the body, in any letter case. A done event has its body for the trigger's Keep Content (Days), which is 7 by default.",
 };
 
 const typeField: INodeProperties = {
@@ -44,11 +44,15 @@ const stateField: INodeProperties = {
 	name: 'state',
 	type: 'options',
 	options: [
-		{ name: 'Done', value: 'done', description: 'Ran to its end, or was marked done or erased' },
+		{
+			name: 'Done',
+			value: 'done',
+			description: 'Ran to its end, began to wait in n8n, or was marked done or erased',
+		},
 		{
 			name: 'Failed',
 			value: 'failed',
-			description: 'Kept until you replay or delete it, or it expires',
+			description: 'Kept until you replay it, mark it done or delete it',
 		},
 		{ name: 'Pending', value: 'pending', description: 'Waits for its first or next attempt' },
 		{ name: 'Running', value: 'running' },

@@ -15,15 +15,27 @@ export function eventItem(inbox: string, stored: StoredEvent): INodeExecutionDat
 	const { event: details, body, ...request } = item?.json ?? ({} as Partial<Item['json']>);
 	const receivedAt = isoTime(stored.receivedAtMs);
 	const event = { id, type, receivedAt, receipt, ...details, attempt: attempts, replays };
-	const summary = { eventId: id, state, error, attempts, executionId };
+	const summary = {
+		eventId: id,
+		state,
+		...(stored.doneAs && { doneAs: stored.doneAs }),
+		error,
+		attempts,
+		executionId,
+	};
 	return {
 		json: { ...summary, event, ...(item && { body }), ...request, inbox },
 		...(item?.binary && { binary: item.binary }),
 	};
 }
 
+const INTERNAL = ['recoveredFrom', 'eventKey', 'isStray'];
+
 export function requestItem(inbox: string, request: FoundRequest): INodeExecutionData {
-	const { receivedAt, reason, status, address, keptAs, body, ...details } = request;
+	const { receivedAt, reason, status, address, keptAs, body, ...all } = request;
+	const details = Object.fromEntries(
+		Object.entries(all).filter(([name]) => !INTERNAL.includes(name)),
+	);
 	const kept = { kept: keptAs !== undefined, ...(body !== undefined && { body }) };
 	return { json: { receivedAt, reason, status, ...details, address, ...kept, inbox } };
 }
@@ -43,6 +55,7 @@ export function countsOf(summary: InboxSummary): IDataObject {
 		lastReceivedAt: marks.receivedAt === undefined ? null : isoTime(marks.receivedAt),
 		paused: pause !== null,
 		bytes,
+		doneAs: summary.doneAs,
 	};
 }
 

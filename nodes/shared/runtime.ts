@@ -1,3 +1,4 @@
+import { Teller } from '../../lib/health/teller';
 import { DEFAULT_MAX_RUNS, Scheduler } from '../../lib/inbox/scheduler';
 import { readNumber } from '../../lib/input';
 import { ThrottledLog } from '../../lib/log';
@@ -8,6 +9,7 @@ import { History } from '../../lib/outcomes/history';
 export interface Runtime {
 	readonly scheduler: Scheduler;
 	readonly history: History;
+	readonly teller: Teller;
 	readonly log: ThrottledLog;
 	readonly signal: AbortSignal;
 	/** Stops its timers. n8n never asks for this, since nothing in it keeps a process alive. */
@@ -33,9 +35,12 @@ function createRuntime(): Runtime {
 		// Events must go on running. Each trigger logs the mistake when it is published.
 	}
 	const isShared = isQueueMode();
+	const history = new History(Date.now, signal);
+	const flushHistory = (storeId: string): Promise<void> => history.flush(storeId);
 	return {
 		scheduler: new Scheduler({ clock: () => performance.now(), signal, maxRuns, isShared }),
-		history: new History(Date.now, signal),
+		history,
+		teller: new Teller({ clock: Date.now, signal, isShared, flushHistory }),
 		log: new ThrottledLog(),
 		signal,
 		stop() {

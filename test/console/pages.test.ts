@@ -137,7 +137,7 @@ describe('a page with nothing to show says what to do', () => {
 		await brief.send('evt_1');
 		await brief.run(fill.DONE_WITHOUT_CONTENT);
 		const text = await site.read('inbox=brief&event=evt_1');
-		expect(text).toMatch(/content is not kept.*set "Keep Content \(Days\)"/);
+		expect(text).toMatch(/content is not kept.*"Keep Content \(Days\)" is 0/);
 		expect(text).not.toMatch(/Replay/);
 		expect(await site.read('inbox=brief&search=Ann')).toMatch(/found only by their ID and type/);
 	});

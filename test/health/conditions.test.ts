@@ -1,4 +1,5 @@
-import { DEFAULT_THRESHOLDS, findingsOf, storeDownFinding } from '../../lib/health/conditions';
+import { DEFAULT_THRESHOLDS, findingsOf } from '../../lib/health/conditions';
+import { storeDownFinding } from '../../lib/health/finding';
 import { durationText, timeText } from '../../lib/health/wording';
 import { StoreError, type InboxInfo } from '../../lib/store/contract';
 import { HOUR, INBOX } from '../store/support/samples';
@@ -15,6 +16,7 @@ const SETTINGS = {
 function findings(changes: Partial<InboxInfo>, facts = {}, terms = {}) {
 	const info = {
 		...{ ...INBOX, settings: SETTINGS, published: true, counts: COUNTS, bytes: 0, marks: {} },
+		...{ notes: {}, lastFailedAtMs: null, doneAs: { ran: 0, parked: 0, marked: 0, erased: 0 } },
 		...{ oldestPendingAgeMs: null, pausedByHand: false, failuresInARow: 0, ...changes },
 	};
 	return findingsOf(
@@ -52,8 +54,8 @@ describe('refused', () => {
 	});
 
 	test("is explained by the sender's requests, though a scanner's outnumber them", () => {
-		const latestRefused = [...refusals(50, 'missing_header'), ...refusals(2, 'stale_timestamp')];
-		expect(findings({}, { latestRefused })[0].problem).toMatch(/^52 .* this server's clock$/);
+		const latestRefused = [...refusals(50, 'missing_header'), ...refusals(3, 'stale_timestamp')];
+		expect(findings({}, { latestRefused })[0].problem).toMatch(/^3 .* this server's clock$/);
 	});
 
 	test('says how many could not be kept', () => {
@@ -62,7 +64,7 @@ describe('refused', () => {
 			...refusals(2, undefined, { keptAs: 'key' }),
 		];
 		const [{ advice }] = findings({ counts: { ...COUNTS, refused: 1000 } }, { latestRefused });
-		expect(advice).toMatch(/kept then run by themselves.* 4 could not be kept/);
+		expect(advice).toMatch(/kept run by themselves.* 4 could not be kept/);
 	});
 
 	test('counts a flood by the hours since a request last passed', () => {
@@ -72,12 +74,12 @@ describe('refused', () => {
 			{ hourMs: NOW - HOUR, name: 'refused:signature_mismatch', count: 40_000 },
 			{ hourMs: NOW - HOUR, name: 'not_kept', count: 99_000 },
 		];
-		const marks = { passedAt: NOW - 5 * HOUR };
+		const marks = { passedAt: NOW - 5 * HOUR, mismatchAt: NOW };
 		const [{ message }] = findings({ marks }, { latestRefused: refusals(1000), hourlyCounts });
 		expect(message).toMatch(/^About 100,000 requests refused since 08:00.* 99,000 could not be/);
 	});
 
-	test.each(['ip_not_allowed', 'malformed_header', 'busy'])('%s quotes no request', (reason) => {
+	test.each(['ip_not_allowed', 'stale_timestamp', 'busy'])('%s quotes no request', (reason) => {
 		const [{ message }] = findings({}, { latestRefused: refusals(3, reason) });
 		expect(message).not.toMatch(/As stored|203\.0/);
 	});
@@ -87,7 +89,7 @@ const pending = { counts: { ...COUNTS, pending: 2 } };
 
 test.each([
 	[
-		{ counts: { ...COUNTS, failed: 1 }, marks: { failedAt: NOW - 24 * HOUR } },
+		{ counts: { ...COUNTS, failed: 1 }, lastFailedAtMs: NOW - 24 * HOUR },
 		['1 event failed, last at 1 Mar 10:00'],
 	],
 	[{ ...pending, oldestPendingAgeMs: 15 * MINUTE - 1 }, []],

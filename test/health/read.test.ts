@@ -47,21 +47,26 @@ describe.each(allEngines('health'))('on %s', (engine) => {
 
 	test('counts the refusals in a row, however many', async () => {
 		const { store } = subject();
-		await inboxWith(store, 'strays', '--+--+--');
+		await inboxWith(store, 'twice', '--+--');
+		await inboxWith(store, 'often', '--+--+--');
 		await inboxWith(store, 'changed', '-+---');
 		await inboxWith(store, 'long', `-+${'-'.repeat(300)}`);
 		await inboxWith(store, 'flood', '-'.repeat(2500));
 		expect(await healthOf(store)).toEqual({
-			...{ strays: [], changed: ['refused 3'] },
+			...{ twice: [], often: ['refused 6'], changed: ['refused 3'] },
 			...{ long: ['refused 300'], flood: ['refused 2500'] },
 		});
 	});
 
-	test('asks nothing about inboxes whose latest request passed', async () => {
+	test('asks nothing about inboxes whose refusals are old, and ended by a pass', async () => {
 		const { store } = subject();
 		await inboxWith(store, 'well', '---+');
 		const inboxes = await store.listInboxes();
-		const health = await readHealth({} as Store, inboxes, { ...TERMS, nowMs: Date.now() });
+		const health = await readHealth({} as Store, inboxes, {
+			zone: 'utc',
+			thresholds: DEFAULT_THRESHOLDS,
+			nowMs: Date.now() + HOUR,
+		});
 		expect(health).toEqual([{ info: inboxes[0], findings: [] }]);
 	});
 

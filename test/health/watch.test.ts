@@ -4,7 +4,7 @@ import { readAlertSettings } from '../../lib/health/alertSettings';
 import { AlertWatch } from '../../lib/health/watch';
 import { StoreError, type Store } from '../../lib/store/contract';
 import { useEngine } from '../store/support/engines';
-import { failed, HOUR, INBOX, inboxOn, keyOf } from '../store/support/samples';
+import { failed, HOUR, INBOX, inboxOn, keyOf, timePasses } from '../store/support/samples';
 
 const [SECOND, MINUTE] = [1000, 60_000];
 const CONDITIONS = ['refused', 'failed', 'paused', 'backlog', 'storeDown'];
@@ -15,7 +15,14 @@ let world: ReturnType<typeof newWorld>;
 
 const newWorld = () => ({
 	...{ nowMs: Date.now(), saved: {} as AlertMemory, alerts: [] as Alert[], logged: [] as string[] },
-	...{ isAway: false, runFails: false, opened: 0, backlogMs: null as number | null },
+	...{
+		isAway: false,
+		runFails: false,
+		runHangs: false,
+		opened: 0,
+		backlogMs: null as number | null,
+	},
+	failedAtMs: 0,
 });
 const publish = (publishedForMs: number) => store.own(INBOX, { publishedForMs, adopt: 'never' });
 
@@ -32,13 +39,19 @@ function started(options = {}, conditions = CONDITIONS) {
 	async function reachableInboxes() {
 		if (world.isAway) throw new StoreError('It does not answer', 'Wait.');
 		const inboxes = await store.listInboxes();
-		return inboxes.map((info) => ({ ...info, oldestPendingAgeMs: world.backlogMs }));
+		return inboxes.map((info) => ({
+			...info,
+			oldestPendingAgeMs: world.backlogMs,
+			lastFailedAtMs: world.failedAtMs,
+		}));
 	}
 	const watch = new AlertWatch(settings, memory, {
 		open: async () => (world.opened++, { store, reachableInboxes }),
+		isSetUpFor: () => true,
 		async run(alerts) {
 			world.saved = savedForm(memory);
 			world.alerts.push(...alerts);
+			if (world.runHangs) await new Promise(() => {});
 			return world.runFails ? 'The chat is down' : null;
 		},
 		log: (outcome) => outcome.kind === 'warning' && world.logged.push(outcome.message),
@@ -48,6 +61,7 @@ function started(options = {}, conditions = CONDITIONS) {
 		const { length } = world.alerts;
 		world.nowMs += afterMs;
 		await watch.look();
+		await timePasses();
 		return world.alerts
 			.slice(length)
 			.map((each) => `${each.condition} ${each.status}`)
@@ -57,8 +71,7 @@ function started(options = {}, conditions = CONDITIONS) {
 
 async function fails(id: string) {
 	await inboxOn(store).finish(failed(), id);
-	const marks = { failedAt: ++world.nowMs };
-	await store.record([{ inboxName: INBOX.name, counts: [], requests: [], marks }]);
+	world.failedAtMs = ++world.nowMs;
 }
 
 test('an alert fires once and resolves once, whenever the watch is started anew', async () => {
@@ -172,6 +185,46 @@ describe('a run that fails', () => {
 		world.runFails = false;
 		expect([await look(HOUR), await look(HOUR)]).toEqual(['paused resolved', '']);
 	});
+});
+
+describe('a run whose end n8n never tells', () => {
+	beforeEach(async () => {
+		await store.setPaused(INBOX.name, true);
+		world.runHangs = true;
+	});
+
+	test('is given up after five minutes, and its alert comes again', async () => {
+		const look = started();
+		const seen = [await look(), await look(4 * MINUTE), await look(MINUTE), await look(MINUTE)];
+		expect(seen).toEqual(['paused firing', '', '', 'paused firing']);
+	});
+
+	test('because n8n crashed, comes again after the restart', async () => {
+		expect(await started()()).toBe('paused firing');
+		world.runHangs = false;
+		const look = started();
+		expect([await look(), await look(MINUTE), await look(HOUR)]).toEqual(['', 'paused firing', '']);
+		const later = started();
+		expect([await later(), await later(HOUR)]).toEqual(['', '']);
+	});
+});
+
+test('an alert that reaches no inbox says so, once, and says when it does', async () => {
+	await publish(0);
+	await store.deleteInbox(INBOX.name, 10);
+	const look = started();
+	expect([await look(), await look(MINUTE), await look(HOUR)]).toEqual(['', 'noInbox firing', '']);
+	expect(world.alerts[0].message).toMatch(/watches nothing/);
+	await publish(HOUR);
+	expect(await look()).toBe('noInbox resolved');
+});
+
+test('a backlog fires again each day, and an inbox that is watched is marked so', async () => {
+	const look = started();
+	world.backlogMs = HOUR;
+	const seen = [await look(), await look(MINUTE), await look(23 * HOUR), await look(HOUR)];
+	expect(seen).toEqual(['', 'backlog firing', '', 'backlog firing']);
+	expect((await store.listInboxes())[0].marks.watchedUntil).toBeGreaterThan(world.nowMs);
 });
 
 test('an idle watch reads its credential once a minute', async () => {

@@ -1,6 +1,7 @@
 import { InboxManager } from '../../lib/manage/manager';
 import { summariseReachable } from '../../lib/manage/summary';
 import { History } from '../../lib/outcomes/history';
+import { flushRefused } from '../../lib/receive/keep';
 import type { Store } from '../../lib/store/contract';
 import { from, newInbox, testEndpoint } from '../support/endpoint';
 import { temporaryStore } from '../support/stores';
@@ -22,7 +23,9 @@ function inbox() {
 	const history = new History(Date.now, AbortSignal.abort());
 	const record = history.listenerFor({ ...endpoint, storeId: 'store', log: () => {} });
 	const sendText = (body: string | Buffer, signing = {}) =>
-		post(from.tgwitness(body, { atMs: Date.now(), ...signing }));
+		post(from.tgwitness(body, { atMs: Date.now(), ...signing })).finally(() =>
+			flushRefused(endpoint),
+		);
 	return {
 		...{ manager, sendText, inbox: endpoint.inbox },
 		send: (id: string, more = {}, signing = {}) =>

@@ -21,7 +21,7 @@ const idsOf = async (parameters: object) =>
 
 beforeAll(async () => {
 	const trigger = signedWebhookTrigger(
-		{ scheme: 'tgwitness', settings: { inboxName: 'orders' } },
+		{ scheme: 'tgwitness', keepContentDays: 0, settings: { inboxName: 'orders' } },
 		{ credentials: [credential] },
 	);
 	const work = step('Work', (items: any[]) =>

@@ -56,7 +56,10 @@ describe('Replay', () => {
 	});
 
 	test('after Get Many goes on past done events, and never advises deleting them', async () => {
-		const { post, idle, ran, chain, inboxNode } = await shop({}, { concurrency: 1 });
+		const { post, idle, ran, chain, inboxNode } = await shop(
+			{ keepContentDays: 0 },
+			{ concurrency: 1 },
+		);
 		for (const id of ['good', 'fine', 'bad']) await post(id);
 		await idle();
 		const { rows, hints } = await chain(inboxNode({}, 'Find'), inboxNode({ operation: 'replay' }));
@@ -183,7 +186,7 @@ test('Recheck says how many it took and still keeps, or why it did nothing', asy
 	expect(await recheck()).toMatchObject({
 		taken: 0,
 		stillKept: 0,
-		note: note(/keeps no requests/),
+		note: note(/keeps no refused or ignored requests/),
 	});
 	await post('wanted later', { type: 'cart' });
 	await post('forged', {}, FORGED);
@@ -247,4 +250,14 @@ test("the operator's token reaches every inbox, unless it is too short", async (
 	await expect(countWith(short)).rejects.toThrow(/No inbox named.*shorter than 24/);
 	expect(warn).toHaveBeenCalledWith(note(/OPERATOR_TOKEN is shorter than 24/));
 	expect(JSON.stringify(warn.mock.calls)).not.toContain(short);
+});
+
+test('with no option set, an order that has run is found by its number', async () => {
+	const { post, idle, ask } = await shop();
+	await post('good', { order: { number: 'SO-10472' } });
+	await post('fine', { order: { number: 'SO-20000' } });
+	await idle();
+	expect(await ask({ filters: { search: 'SO-10472' } })).toMatchObject([
+		{ eventId: 'good', state: 'done', doneAs: 'ran' },
+	]);
 });

@@ -68,9 +68,13 @@ describe.each(allEngines('history'))('on %s', (engine) => {
 			{ eventId: 'a', reason: 'duplicate' },
 			{ eventId: 'x'.repeat(300), eventType: 'paid', address: '203.0.113.7' },
 		]);
-		expect(await latest('refused')).toMatchObject([{ cause: 'No match', wasNotKept: true }]);
+		expect(await latest('refused')).toMatchObject([
+			{ eventId: 'b' },
+			{ cause: 'No match', wasNotKept: true },
+		]);
 		expect((await store.listInboxes())[0].marks).toEqual({
 			...{ receivedAt: NOW - 2, passedAt: NOW + 1, refusedAt: NOW },
+			...{ nonStrayRefusedAt: NOW, mismatchAt: NOW, notKeptAt: expect.any(Number) },
 			failedAt: expect.any(Number),
 		});
 	});

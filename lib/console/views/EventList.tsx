@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Action } from '../../manage/actions';
-import type { InboxInfo, StoredEvent } from '../../store/contract';
+import type { DoneAs, InboxInfo, StoredEvent } from '../../store/contract';
 import { ACTION_WORDS } from '../commands';
 import { filtersOf, isFiltered, linkTo } from '../place';
 import { useFrame } from './frame';
@@ -15,17 +15,26 @@ const STATE_LOOKS: Record<StoredEvent['state'], readonly [Tone, string]> = {
 	ignored: ['quiet', 'Ignored'],
 };
 
+export const DONE_LOOKS: Record<DoneAs, readonly [Tone, string]> = {
+	ran: STATE_LOOKS.done,
+	parked: ['quiet', 'Left to n8n'],
+	marked: ['quiet', 'Marked done'],
+	erased: ['quiet', 'Erased, not done'],
+};
+
 export function State({ event }: { event: StoredEvent }): VNode {
 	const [tone, words] = event.retryAtMs
 		? (['warn', 'Will retry'] as const)
-		: STATE_LOOKS[event.state];
+		: event.doneAs
+			? DONE_LOOKS[event.doneAs]
+			: STATE_LOOKS[event.state];
 	return <Badge tone={tone}>{words}</Badge>;
 }
 
 export const ACTIONS = Object.keys(ACTION_WORDS) as Action[];
 
-export const KEEP_CONTENT_ADVICE =
-	'To keep that of future events, set "Keep Content (Days)" in the trigger.';
+export const WHY_NO_CONTENT =
+	'Either "Keep Content (Days)" is 0 in the trigger, or n8n saves no successful executions of its workflow.';
 
 function NoEvents({ inbox }: { inbox: InboxInfo }): VNode {
 	const { place } = useFrame();
@@ -94,7 +103,7 @@ export function EventList({ inbox, events, next, isCutShort }: Props): VNode {
 			{place.search && !inbox.settings?.keepContentMs && (
 				<p class="hint">
 					Done events are found only by their ID and type, because their content is not kept.{' '}
-					{KEEP_CONTENT_ADVICE}
+					{WHY_NO_CONTENT}
 				</p>
 			)}
 			{events.length > 0 && isFiltered(place) && !readOnly && (

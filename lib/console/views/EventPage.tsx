@@ -7,7 +7,7 @@ import type { JsonObject } from '../../request/json';
 import type { InboxInfo, StoredEvent } from '../../store/contract';
 import { ACTION_WORDS } from '../commands';
 import { linkTo, type Place } from '../place';
-import { ACTIONS, KEEP_CONTENT_ADVICE, State } from './EventList';
+import { ACTIONS, State, WHY_NO_CONTENT } from './EventList';
 import { useFrame } from './frame';
 import { JsonBlock } from './JsonBlock';
 import { ActionLink, Callout, Empty, Fact, sizeText, Text, Time } from './parts';
@@ -32,10 +32,50 @@ function attemptsText({ attempts, failures, tries, interruptions }: StoredEvent)
 	return parts.length === 0 ? String(attempts) : `${attempts} (${parts.join(', ')})`;
 }
 
+function executionUrl(editorUrl: string, { owner }: InboxInfo, executionId: string): string {
+	return `${editorUrl}workflow/${encodeURIComponent(owner.workflowId)}/executions/${encodeURIComponent(executionId)}`;
+}
+
+/** For a done event whose workflow is not known to have succeeded. */
+function HowItEnded({ inbox, event: { doneAs, attempts, executionId } }: Props): VNode | null {
+	const { editorUrl } = useFrame();
+	const duplicate = 'Its ID is remembered, so a resend is a duplicate.';
+	switch (doneAs) {
+		case 'parked':
+			return (
+				<Callout
+					tone="quiet"
+					problem="n8n took this run over"
+					advice="It began to wait, as in a Wait node, and the inbox does not learn how it ends. Its execution shows that."
+				>
+					{executionId && (
+						<a class="button" href={executionUrl(editorUrl, inbox, executionId)}>
+							Open the execution
+						</a>
+					)}
+				</Callout>
+			);
+		case 'marked':
+			return (
+				<Callout
+					tone="quiet"
+					problem="It was marked done, with no run that succeeded"
+					advice={duplicate}
+				/>
+			);
+		case 'erased': {
+			const problem = `It was erased before ${attempts === 0 ? 'it ran' : 'a run succeeded'}`;
+			return <Callout tone="quiet" problem={problem} advice={duplicate} />;
+		}
+		default:
+			return null;
+	}
+}
+
 function Facts({ inbox, event, envelope }: Props & { envelope: Envelope | null }): VNode {
 	const { editorUrl } = useFrame();
 	const { id, type, executionId, retryAtMs, replays } = event;
-	const workflowUrl = `${editorUrl}workflow/${encodeURIComponent(inbox.owner.workflowId)}`;
+
 	const text = (name: string, value?: string | null): VNode | null =>
 		value ? (
 			<Fact name={name}>
@@ -52,9 +92,7 @@ function Facts({ inbox, event, envelope }: Props & { envelope: Envelope | null }
 		<dl class="facts">
 			{executionId && (
 				<Fact name="Latest run">
-					<a href={`${workflowUrl}/executions/${encodeURIComponent(executionId)}`}>
-						Execution {executionId}
-					</a>
+					<a href={executionUrl(editorUrl, inbox, executionId)}>Execution {executionId}</a>
 				</Fact>
 			)}
 			{text('Attempts', attemptsText(event))}
@@ -145,7 +183,7 @@ function NotKept({ inbox }: { inbox: InboxInfo }): VNode {
 			<Empty title="Its content is not kept, so it cannot be replayed">
 				{inbox.settings?.keepContentMs
 					? 'It was erased, has expired, or made room for newer events.'
-					: `A done event's content is removed. ${KEEP_CONTENT_ADVICE}`}{' '}
+					: `A done event's content is removed. ${WHY_NO_CONTENT}`}{' '}
 				If it ran, its execution in n8n may still show it.
 			</Empty>
 		</div>
@@ -179,6 +217,7 @@ export function EventPage({ inbox, event }: Props): VNode {
 					))}
 				</div>
 			</div>
+			<HowItEnded inbox={inbox} event={event} />
 			{event.error && (
 				<Callout
 					tone={event.state === 'failed' ? 'bad' : 'quiet'}

@@ -1,11 +1,14 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { numberText } from '../../health/wording';
+import { totalOf } from '../../manage/summary';
 import { linkTo } from '../place';
 import type { InboxStanding } from '../standing';
 import { Chart } from './Chart';
+import { DONE_LOOKS } from './EventList';
 import { FilterForm, type View } from './FilterForm';
 import { useFrame } from './frame';
-import { ActionLink, Text } from './parts';
-import { Byline, Figures, Findings, keptCount, Status } from './status';
+import { ActionLink, Callout, Text } from './parts';
+import { Byline, Figures, Findings, isUnheard, keptCount, Status, UNHEARD_ADVICE } from './status';
 
 function Controls({ inbox }: { inbox: InboxStanding }): VNode {
 	const { editorUrl, place } = useFrame();
@@ -30,7 +33,12 @@ function Controls({ inbox }: { inbox: InboxStanding }): VNode {
 	);
 }
 
-function Counts({ inbox: { name: inbox, counts, lastDay } }: { inbox: InboxStanding }): VNode {
+function Counts({ inbox: standing }: { inbox: InboxStanding }): VNode {
+	const { name: inbox, counts, doneAs, lastDay, hourly } = standing;
+	const notKept = totalOf(hourly, 'not_kept');
+	const otherEnds = (['parked', 'marked', 'erased'] as const)
+		.filter((as) => doneAs[as] > 0)
+		.map((as) => `${DONE_LOOKS[as][1]}: ${numberText(doneAs[as])}`);
 	const requests = (label: string, reason: keyof typeof lastDay) => ({
 		label,
 		value: lastDay[reason],
@@ -38,7 +46,7 @@ function Counts({ inbox: { name: inbox, counts, lastDay } }: { inbox: InboxStand
 	});
 	const events = (label: string, state: keyof typeof counts) => ({
 		label,
-		value: counts[state],
+		value: state === 'done' ? doneAs.ran : counts[state],
 		isBad: state === 'failed',
 		to: { inbox, view: 'events', state },
 	});
@@ -53,6 +61,7 @@ function Counts({ inbox: { name: inbox, counts, lastDay } }: { inbox: InboxStand
 					requests('Refused', 'refused'),
 				]}
 			/>
+			{notKept > 0 && <p class="why">Refused, and not kept: {numberText(notKept)}</p>}
 			<h2>Events now</h2>
 			<Figures
 				figures={[
@@ -62,6 +71,7 @@ function Counts({ inbox: { name: inbox, counts, lastDay } }: { inbox: InboxStand
 					events('Failed', 'failed'),
 				]}
 			/>
+			{otherEnds.length > 0 && <p class="why">{otherEnds.join(' · ')}</p>}
 		</div>
 	);
 }
@@ -73,7 +83,10 @@ interface Props {
 }
 
 export function InboxPage({ inbox, view, children }: Props): VNode {
-	const { search } = useFrame().place;
+	const {
+		place: { search },
+		nowMs,
+	} = useFrame();
 	const tab = (to: View, label: string): VNode => (
 		<a
 			href={`${linkTo({ inbox: inbox.name, view: to, search })}#list`}
@@ -97,6 +110,13 @@ export function InboxPage({ inbox, view, children }: Props): VNode {
 				<Controls inbox={inbox} />
 			</div>
 			<Findings inbox={inbox} />
+			{isUnheard(inbox, nowMs) && (
+				<Callout
+					tone="warn"
+					problem="Nobody would be notified of a fault"
+					advice={UNHEARD_ADVICE}
+				/>
+			)}
 			<section class="card summary">
 				<Counts inbox={inbox} />
 				<Chart hourly={inbox.hourly} />

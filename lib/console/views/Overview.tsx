@@ -1,19 +1,20 @@
 import type { VNode } from 'preact';
-import { CONDITIONS } from '../../health/conditions';
-import { numberText } from '../../health/wording';
+import { CONDITIONS } from '../../health/finding';
+import { countText, numberText } from '../../health/wording';
 import { linkTo } from '../place';
 import type { InboxStanding, Standing } from '../standing';
 import { Legend, SmallChart } from './Chart';
+import { useFrame } from './frame';
 import { Callout, Empty, Text } from './parts';
-import { Byline, Figures, Findings, Status } from './status';
+import { Byline, doubtOf, Figures, Findings, isUnheard, Status, UNHEARD_ADVICE } from './status';
 
 const needsAttention = ({ findings }: InboxStanding): boolean => findings.length > 0;
 
 export function headlineOf({ inboxes, storeDown }: Standing): string {
 	if (storeDown) return 'The store needs attention';
-	if (inboxes.length === 0) return 'No inbox yet';
+	if (inboxes.length === 0) return 'This console watches no inbox';
 	const { length } = inboxes.filter(needsAttention);
-	if (length === 0) return 'Nothing needs attention';
+	if (length === 0) return inboxes.some(doubtOf) ? 'No fault is known' : 'Nothing needs attention';
 	return length === 1 ? '1 inbox needs attention' : `${numberText(length)} inboxes need attention`;
 }
 
@@ -34,6 +35,7 @@ function Row({ inbox }: { inbox: InboxStanding }): VNode {
 	const { name, owner, counts, lastDay } = inbox;
 	const figures = [
 		{ label: 'Accepted', value: lastDay.accepted },
+		{ label: 'Ignored', value: lastDay.ignored },
 		{ label: 'Refused', value: lastDay.refused },
 		{ label: 'Pending', value: counts.pending },
 		{ label: 'Failed', value: counts.failed, isBad: true },
@@ -77,11 +79,19 @@ function Group({ title, inboxes }: { title: string; inboxes: InboxStanding[] }):
 	);
 }
 
+function namesText(inboxes: readonly InboxStanding[]): string {
+	const names = [...new Set(inboxes.map(({ owner }) => `"${owner.workflowName.slice(0, 60)}"`))];
+	const rest = names.length > 3 ? [countText(names.length - 3, 'other workflow')] : [];
+	return new Intl.ListFormat('en').format([...names.slice(0, 3), ...rest]);
+}
+
 export function Overview(props: { standing: Standing; adviceIfEmpty: string }): VNode {
 	const { inboxes, storeDown } = props.standing;
 	const total = (of: (inbox: InboxStanding) => number): string =>
 		numberText(inboxes.reduce((sum, inbox) => sum + of(inbox), 0));
 	const troubled = inboxes.filter(needsAttention);
+	const { nowMs } = useFrame();
+	const unheard = inboxes.filter((inbox) => isUnheard(inbox, nowMs));
 	return (
 		<>
 			<h1>{headlineOf(props.standing)}</h1>
@@ -89,6 +99,7 @@ export function Overview(props: { standing: Standing; adviceIfEmpty: string }): 
 				<p class="lead">
 					<span>
 						Last day: {total(({ lastDay }) => lastDay.accepted)} accepted,{' '}
+						{total(({ lastDay }) => lastDay.ignored)} ignored,{' '}
 						{total(({ lastDay }) => lastDay.refused)} refused.
 					</span>{' '}
 					<span>
@@ -107,6 +118,13 @@ export function Overview(props: { standing: Standing; adviceIfEmpty: string }): 
 				</div>
 			)}
 			<Group title="Needs attention" inboxes={troubled} />
+			{unheard.length > 0 && (
+				<Callout
+					tone="warn"
+					problem={`Nobody would be notified of a fault in ${namesText(unheard)}`}
+					advice={UNHEARD_ADVICE}
+				/>
+			)}
 			<Group
 				title={troubled.length > 0 ? 'Other inboxes' : 'Inboxes'}
 				inboxes={inboxes.filter((inbox) => !needsAttention(inbox))}

@@ -16,18 +16,19 @@ const TONES: Readonly<Record<string, Tone>> = {
 const LONGEST_BODY = 2000;
 
 function Authentic({ inbox, request }: { inbox: InboxInfo; request: FoundRequest }): VNode {
-	const { eventId, eventType, account, reason, recoveredAt } = request;
+	const { eventId, eventKey, eventType, account, reason, recoveredAt, status } = request;
 	const id = <Text value={eventId?.trim() || 'No ID'} most={80} />;
-	const hasEvent = eventId && reason !== 'ignored' && inbox.settings?.delivery !== 'direct';
+	const hasEvent =
+		(eventId || eventKey) && reason !== 'ignored' && inbox.settings?.delivery !== 'direct';
 	// Accounts may share an ID, and the history keeps only the start of a long one.
 	const isUnique = account === undefined && (eventId?.length ?? 0) < LONGEST_TEXT;
+	const to = eventKey ? { event: eventKey } : { [isUnique ? 'event' : 'search']: eventId };
+	const passed =
+		status < 300 ? ' Passed on a recheck, ' : ` Refused with ${status} at first, and passed `;
 	return (
 		<>
 			{hasEvent ? (
-				<a
-					class="id"
-					href={linkTo({ inbox: inbox.name, [isUnique ? 'event' : 'search']: eventId })}
-				>
+				<a class="id" href={linkTo({ inbox: inbox.name, ...to })}>
 					{id}
 				</a>
 			) : (
@@ -36,7 +37,7 @@ function Authentic({ inbox, request }: { inbox: InboxInfo; request: FoundRequest
 			<p class="why">
 				<Text value={eventType ?? ''} most={60} />
 				{account && [' · ', <Text value={account} most={60} />]}
-				{recoveredAt && [' Passed on a recheck, ', <Time atMs={Date.parse(recoveredAt)} />]}
+				{recoveredAt && [passed, <Time atMs={Date.parse(recoveredAt)} />]}
 			</p>
 		</>
 	);
@@ -74,7 +75,7 @@ function Row({ inbox, request }: { inbox: InboxInfo; request: FoundRequest }): V
 			</td>
 			<td class="state">
 				<Badge tone={tone ?? 'bad'}>
-					{tone ? wordsOf(reason) : 'Refused'} {status}
+					{tone ? wordsOf(reason) : 'Refused'} {request.recoveredAt ? 'later' : status}
 				</Badge>
 			</td>
 		</tr>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Condition, Finding } from '../../health/conditions';
+import type { Condition, Finding } from '../../health/finding';
 import { durationText, numberText } from '../../health/wording';
 import { SCHEMES } from '../../schemes/registry';
 import type { InboxInfo } from '../../store/contract';
@@ -12,7 +12,9 @@ import { ActionLink, Badge, Callout, Text, type Tone } from './parts';
 // How an inbox stands, in the same words on the overview and on its own page.
 
 const CONDITION_LOOKS: Record<Condition, readonly [Tone, string]> = {
-	storeDown: ['bad', 'Store down'],
+	notStarted: ['bad', 'Not started'],
+	storeDown: ['bad', 'Store at risk'],
+	gap: ['bad', 'May miss events'],
 	refused: ['bad', 'Refusing'],
 	failed: ['bad', 'Has failures'],
 	paused: ['warn', 'Paused'],
@@ -20,10 +22,42 @@ const CONDITION_LOOKS: Record<Condition, readonly [Tone, string]> = {
 	silence: ['warn', 'Silent'],
 };
 
-function lookOf({ findings: [worst], published, marks }: InboxStanding): readonly [Tone, string] {
+/** Why an inbox with no finding still cannot be called healthy. */
+export function doubtOf(inbox: InboxStanding): readonly [Tone, string] | null {
+	const { published, marks, lastDay, settings } = inbox;
+	const { passedAt, refusedAt = 0, nonStrayRefusedAt = 0 } = marks;
+	if (!published) return null;
+	if (nonStrayRefusedAt > (passedAt ?? 0)) return ['warn', 'Latest request refused'];
+	if (passedAt === undefined) return refusedAt > 0 ? ['warn', 'Nothing accepted yet'] : null;
+	// These are strays, unless the sender has stopped signing.
+	if (refusedAt > passedAt) return ['quiet', 'Latest request unsigned'];
+	if (lastDay.ignored > 0 && lastDay.accepted + lastDay.duplicate === 0)
+		return ['warn', 'All ignored'];
+	// Only n8n knows how its executions ended.
+	return settings?.delivery === 'direct' ? ['quiet', 'Receiving'] : null;
+}
+
+export const UNHEARD_ADVICE =
+	"Publish a Webhook Alert Trigger, or choose an Error Workflow in the workflow's settings. One that you have just chosen shows here after the workflow's next run.";
+
+/** Whether a fault would only leave a failed execution that nobody hears of. */
+export function isUnheard({ published, marks }: InboxStanding, nowMs: number): boolean {
+	const { watchedUntil = 0, errorWorkflowAt = 0, noErrorWorkflowAt = 0 } = marks;
+	return published && watchedUntil < nowMs && noErrorWorkflowAt > errorWorkflowAt;
+}
+
+function lookOf(inbox: InboxStanding): readonly [Tone, string] {
+	const {
+		findings: [worst],
+		published,
+		marks,
+	} = inbox;
 	if (worst) return CONDITION_LOOKS[worst.condition];
 	if (!published) return ['quiet', 'Not published'];
-	return marks.receivedAt === undefined ? ['quiet', 'Nothing accepted yet'] : ['good', 'Healthy'];
+	return (
+		doubtOf(inbox) ??
+		(marks.receivedAt === undefined ? ['quiet', 'Nothing accepted yet'] : ['good', 'Healthy'])
+	);
 }
 
 export function Status({ inbox }: { inbox: InboxStanding }): VNode {
@@ -43,8 +77,8 @@ export function Byline({ inbox }: { inbox: InboxStanding }): VNode {
 		settings && providerOf(settings.scheme),
 		owner.nodeName !== 'Signed Webhook Trigger' && <Text value={owner.nodeName} most={60} />,
 		!name.endsWith(owner.nodeId) && <Text value={name} most={60} />,
-		settings?.delivery === 'direct' && 'Direct delivery',
-		!published && findings.length > 0 && 'Not published',
+		settings?.delivery === 'direct' && "Direct delivery: see n8n's executions for how runs ended",
+		!published && findings.length > 0 && findings[0]?.condition !== 'notStarted' && 'Not published',
 		agoMs < MINUTE_MS && 'Last event just now',
 		agoMs >= MINUTE_MS && `Last event ${durationText(agoMs)} ago`,
 	];
@@ -56,6 +90,7 @@ export function Byline({ inbox }: { inbox: InboxStanding }): VNode {
 export const keptCount = ({ counts }: InboxInfo): number => counts.refused + counts.ignored;
 
 function Remedies({ inbox, finding }: { inbox: InboxStanding; finding: Finding }): VNode {
+	const { editorUrl } = useFrame();
 	const here = { inbox: inbox.name };
 	const see = (place: Place, text: string): VNode => (
 		<a class="button" href={`${linkTo({ ...here, ...place })}#list`}>
@@ -66,6 +101,23 @@ function Remedies({ inbox, finding }: { inbox: InboxStanding; finding: Finding }
 		<ActionLink to={{ ...here, ...place }}>{text}</ActionLink>
 	);
 	switch (finding.condition) {
+		case 'notStarted':
+		case 'storeDown':
+			return (
+				<a
+					class="button"
+					href={`${editorUrl}workflow/${encodeURIComponent(inbox.owner.workflowId)}`}
+				>
+					Open workflow
+				</a>
+			);
+		case 'gap':
+			return (
+				<>
+					{inbox.counts.refused > 0 && act({ view: 'requests', do: 'recheck' }, 'Recheck')}
+					{act({ do: 'dismissGaps' }, 'Dismiss')}
+				</>
+			);
 		case 'refused':
 			return (
 				<>

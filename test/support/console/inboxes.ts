@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 
 import { History } from '../../../lib/outcomes/history';
+import type { Outcome } from '../../../lib/outcomes/outcome';
+import { flushRefused } from '../../../lib/receive/keep';
 import type { Inbox, InboxSettings, Store } from '../../../lib/store/contract';
 import { DAY_MS, HOUR_MS } from '../../../lib/time';
 import { done, failed, retry, termsOf } from '../../store/support/samples';
 import { from, newInbox, testEndpoint, type Sent } from '../endpoint';
 
 export const DONE = done(DAY_MS, DAY_MS);
+export const PARKED = { ...DONE, as: 'parked' } as const;
 export const DONE_WITHOUT_CONTENT = done(DAY_MS);
 export const failedWith = (error: string) => ({ ...failed(DAY_MS), error });
 export const WILL_RETRY = retry(HOUR_MS);
@@ -43,6 +46,7 @@ export async function inboxIn(store: Store, { name, settings, ...owner }: Plan =
 
 	async function deliver(request: Sent): Promise<string> {
 		const { outcome } = await post(request);
+		await flushRefused(endpoint);
 		outcomes.splice(0).forEach(record);
 		await history.flush('store');
 		return outcome;
@@ -51,6 +55,11 @@ export async function inboxIn(store: Store, { name, settings, ...owner }: Plan =
 	return {
 		name: inbox.name,
 		deliver,
+		endpoint,
+		async report(...reported: Outcome[]) {
+			reported.forEach(record);
+			await history.flush('store');
+		},
 		unpublish: () => publishFor(0),
 		counts: async () => (await store.listInboxes([inbox.name]))[0]!.counts,
 		send(id: string, more: object = {}, signing: object = {}) {

@@ -1,4 +1,5 @@
 import { MB } from '../../../lib/limits';
+import { InboxManager } from '../../../lib/manage/manager';
 import type { Store } from '../../../lib/store/contract';
 import { from } from '../endpoint';
 import * as fill from './inboxes';
@@ -36,6 +37,46 @@ async function orders(store: Store): Promise<void> {
 	await addEarlierHours(store, 'orders', 120);
 }
 
+/** A trigger that could not start, and an inbox with a gap and with events that are done in every way. */
+async function troubled(store: Store): Promise<void> {
+	const copy = await inboxIn(store, { name: 'copy', workflowName: 'Copy of payments' });
+	await copy.unpublish();
+	await copy.report({
+		...{ kind: 'incident', condition: 'notStarted', cause: 'start' },
+		problem: 'The trigger could not start: The inbox "payments" belongs to another trigger',
+		advice: 'Choose another "Inbox Name".',
+	});
+
+	const returns = await inboxIn(store, { name: 'returns', workflowName: 'Returns desk' });
+	await returns.send('evt_parked');
+	await returns.run(fill.PARKED);
+	for (const id of ['evt_marked', 'evt_erased']) await returns.send(id);
+	const manager = new InboxManager(store, 'returns');
+	await manager.apply('markDone', { event: 'evt_marked' });
+	await manager.apply('erase', { event: 'evt_erased' });
+	const arrival = { receivedAtMs: Date.now() - 5000, status: 401, address: '203.0.113.7' };
+	await returns.report(
+		{ kind: 'error_workflow', isSet: false },
+		{ kind: 'not_kept', requests: 3 },
+		{ ...arrival, kind: 'refused', reason: 'signature_mismatch', cause: '', advice: '' },
+		{
+			...arrival,
+			kind: 'accepted',
+			eventId: 'evt_parked',
+			eventType: 'order.paid',
+			recoveredAtMs: Date.now(),
+		},
+		{
+			kind: 'incident',
+			condition: 'gap',
+			cause: 'dropped',
+			count: 12,
+			problem: '12 requests were dropped while the store was away',
+			advice: 'Have the sender send them again.',
+		},
+	);
+}
+
 /** Has the markup in every text that a sender or a user chooses. */
 export async function plantMarkup(store: Store): Promise<void> {
 	const names = { name: MARKUP, workflowName: MARKUP, nodeName: MARKUP, workflowId: MARKUP };
@@ -69,12 +110,13 @@ export async function fillShowcase(store: Store): Promise<void> {
 	await store.setPaused('long', true);
 	await addEarlierHours(store, 'long', 90_000);
 
+	await troubled(store);
 	await inboxIn(store, { name: 'empty', workflowName: 'New shop' });
 	const direct = { delivery: 'direct', scheme: 'slack' } as const;
 	await inboxIn(store, { name: 'direct', workflowName: 'Slash commands', settings: direct });
 	await (await inboxIn(store, { name: 'retired', workflowName: 'Old shop' })).unpublish();
 
-	for (let index = 0; index < 53; index++) {
+	for (let index = 0; index < 51; index++) {
 		const inbox = await inboxIn(store, {
 			name: `workflow${index}:node`,
 			workflowName: `${TEAMS[index % TEAMS.length]} ${Math.floor(index / TEAMS.length) + 1}`,
@@ -95,6 +137,9 @@ export const SHOWCASE_PAGES: Record<string, [status: number, query: Record<strin
 	'wrong-filter': [400, { inbox: 'orders', receivedAfter: '1/2/27' }],
 	requests: [200, { inbox: 'orders', view: 'requests' }],
 	refusing: [200, { inbox: 'chat', view: 'requests' }],
+	gap: [200, { inbox: 'returns' }],
+	recovered: [200, { inbox: 'returns', view: 'requests' }],
+	parked: [200, { inbox: 'returns', event: 'evt_parked' }],
 	paused: [200, { inbox: 'long' }],
 	empty: [200, { inbox: 'empty' }],
 	direct: [200, { inbox: 'direct' }],

@@ -1,0 +1,116 @@
+import { OWN_FAULTS } from '../outcomes/entries';
+import type { RefusalReason } from '../receive/refusal';
+import { finding, PASSES_WITHIN_MS, type Finding } from './finding';
+import type { RefusalRun } from './refusals';
+import { countText, numberText, timeText, type Viewpoint } from './wording';
+
+interface Explanation {
+	/** Follows a colon. */
+	readonly cause: string;
+	readonly advice: string;
+}
+
+/** When a provider changes all its customers' secrets, one line for each would bury everything else. */
+const MOST_FINDINGS = 10;
+
+const SEE_REQUESTS = 'Get Requests in the Webhook Inbox node shows each cause.';
+
+const REPEATED: Explanation = {
+	cause: 'they repeat requests that came before',
+	advice: 'Check whether a proxy sends requests twice, or someone is sending captured ones again.',
+};
+
+const SOME_MISMATCH: Explanation = {
+	cause: 'their signature does not match',
+	advice:
+		'If they are from your sender, it has a second secret or account that the credential lacks. Otherwise they are forgeries, and did no harm.',
+};
+
+const EXPLANATIONS: Partial<Record<RefusalReason, Explanation>> = {
+	signature_mismatch: {
+		cause: 'the secret probably changed',
+		advice: "Copy the sender's present secret into the trigger's credential.",
+	},
+	stale_timestamp: {
+		cause: "their time is too far from this server's clock",
+		advice: 'Check both clocks, or raise "Timestamp Tolerance (Seconds)" in the trigger.',
+	},
+	ip_not_allowed: {
+		cause: 'their address is not in "Allowed IPs"',
+		advice: `Check whether the sender's addresses have changed. ${SEE_REQUESTS}`,
+	},
+	body_too_large: {
+		cause: 'they are too large',
+		advice: `If they are from your sender, raise "Max Body Size (MB)". ${SEE_REQUESTS}`,
+	},
+	busy: {
+		cause: 'too many large requests were arriving at once',
+		advice: `Check that the sender has sent them again since. ${SEE_REQUESTS}`,
+	},
+	nonce_reused: REPEATED,
+	replayed: REPEATED,
+};
+
+/** Some causes name an address or a time that a stranger chose. Those come with no advice, and are told by their reason. */
+function explain({ latest: { reason, cause, advice }, isAmongPasses }: RefusalRun): Explanation {
+	if (cause && OWN_FAULTS.includes(reason)) {
+		const whose = reason === 'inbox_full' ? 'the inbox is full. ' : '';
+		return { cause: whose + cause, advice: advice ?? SEE_REQUESTS };
+	}
+	if (isAmongPasses && reason === 'signature_mismatch') return SOME_MISMATCH;
+	if (cause && advice) return { cause, advice };
+	const known = EXPLANATIONS[reason as RefusalReason];
+	return known ?? { cause: `the reason is ${reason}`, advice: SEE_REQUESTS };
+}
+
+function keptText({
+	latest: { reason },
+	hasKept,
+	notKept,
+	isAmongPasses,
+}: RefusalRun): string | false {
+	if (reason === 'inbox_full' || reason === 'store_unavailable')
+		return 'Afterwards, check that the sender has sent them again.';
+	if (!hasKept) {
+		const isNews = reason === 'signature_mismatch' && notKept === 0 && !isAmongPasses;
+		return isNews && 'They were not kept, so have the sender send them again.';
+	}
+	return reason === 'stale_timestamp'
+		? 'To run those that were kept, raise the tolerance and use Recheck.'
+		: 'Once that is corrected, those that were kept run by themselves, or after a Recheck if they have no event ID.';
+}
+
+function findingOf(run: RefusalRun, view: Viewpoint): Finding {
+	const { count, heldSinceMs, passedAtMs, isAmongPasses, latest } = run;
+	const { cause, advice } = explain(run);
+	const requests = `${run.isExact ? '' : 'About '}${countText(count, 'request')}`;
+	const account = latest.account === undefined ? '' : ` for the account "${latest.account}"`;
+	const others = isAmongPasses ? ', while others passed' : '';
+	return {
+		...finding(
+			'refused',
+			count,
+			`${requests}${account} refused since ${timeText(run.sinceMs, view)}${others}: ${cause}`,
+			advice,
+			keptText(run),
+			run.notKept > 0 &&
+				`${numberText(run.notKept)} could not be kept: have the sender send them again.`,
+		),
+		cause: run.cause,
+		mustLastMs: PASSES_WITHIN_MS,
+		heldSinceMs,
+		passedAtMs,
+		isAmongPasses,
+		mayHitHost: latest.code === 'store_full' || latest.code === 'credential_unreadable',
+	};
+}
+
+export function refusalFindings(runs: readonly RefusalRun[], view: Viewpoint): Finding[] {
+	const findings = runs.slice(0, MOST_FINDINGS).map((run) => findingOf(run, view));
+	const rest = runs.slice(MOST_FINDINGS);
+	if (rest.length === 0) return findings;
+	const count = rest.reduce((sum, run) => sum + run.count, 0);
+	const problem = `${countText(count, 'more request')} refused, for other accounts or causes`;
+	const more = finding('refused', count, problem, SEE_REQUESTS);
+	return [...findings, { ...more, cause: 'more', mustLastMs: PASSES_WITHIN_MS }];
+}
