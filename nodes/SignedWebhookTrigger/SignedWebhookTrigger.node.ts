@@ -24,6 +24,7 @@ import { onRequest } from './onRequest';
 import { properties } from './properties';
 import { noteRegistration } from './routes';
 import codex from './SignedWebhookTrigger.node.json';
+import { stopFailedTelling } from './telling';
 import { webhookDescription } from './webhookDescription';
 
 export class SignedWebhookTrigger implements INodeType {
@@ -82,6 +83,7 @@ export class SignedWebhookTrigger implements INodeType {
 				return true;
 			},
 			async delete(this: IHookFunctions): Promise<boolean> {
+				stopFailedTelling(this);
 				return true;
 			},
 		},

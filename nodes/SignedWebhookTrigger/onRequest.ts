@@ -8,6 +8,7 @@ import { endpointOf } from './endpoint';
 import { noticeData } from './notice';
 import { logFor } from './reporting';
 import { holdRequest, reachTrigger, vouchForRoute } from './routes';
+import { tellingData } from './telling';
 import { leaveReplyToWorkflow } from './workflowReply';
 
 /** A request at n8n's own URL. Never throws, since n8n would answer 500 and save an execution. */
@@ -18,7 +19,8 @@ export async function onRequest(context: IWebhookFunctions): Promise<IWebhookRes
 	const { reply, items, notice } = verdict;
 	if (items && leaveReplyToWorkflow(context, verdict)) return { workflowData: [items] };
 	sendReply(context.getResponseObject(), reply);
-	return { noWebhookResponse: true, workflowData: notice ? noticeData(notice) : items && [items] };
+	if (notice) return { noWebhookResponse: true, workflowData: noticeData(notice) };
+	return { noWebhookResponse: true, workflowData: items ? [items] : tellingData(context) };
 }
 
 async function verdictFor(
