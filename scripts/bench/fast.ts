@@ -41,7 +41,7 @@ interface Contender extends Burst {
 
 /** With the fast path on, against the stock Webhook in the same n8n and a server that does the least. */
 export async function benchFast(): Promise<string[]> {
-	const stage = await setStage({ SIGNED_WEBHOOK_FAST_PATH: 'true' });
+	const stage = await setStage({});
 	const floor = fork(join(__dirname, 'floor.ts'), [join(stage.n8n.address.dataFolder, 'floor')]);
 	const samples = new Samples();
 	try {

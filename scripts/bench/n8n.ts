@@ -17,7 +17,7 @@ const ROUNDS = 3;
 
 /** Through n8n's router, and at the intake port. */
 export async function benchN8n(): Promise<string[]> {
-	const stage = await setStage({});
+	const stage = await setStage({ SIGNED_WEBHOOK_FAST_PATH: 'false' });
 	const samples = new Samples();
 	const contenders = contendersOn(stage);
 	try {

@@ -37,12 +37,13 @@ let overHttps: Workspace | undefined;
 
 beforeAll(async () => {
 	const env = {
+		SIGNED_WEBHOOK_FAST_PATH: 'false',
 		N8N_PROXY_HOPS: '1',
 		N8N_WEBHOOK_URL: PUBLIC_URL,
 		WEBHOOK_URL: PUBLIC_URL,
 		EXTERNAL_HOOK_FILES: join(__dirname, '..', '..', 'support', 'n8n', 'hostProbe.js'),
 	};
-	n8n = await harness.startN8n({ intake: true, env });
+	n8n = await harness.startN8n({ intake: true, editor: true, env });
 	work = await harness.startRecorder();
 	const trigger = async (path: string, scheme: string, secret: string, settings = {}) => {
 		const credential = await n8n.createCredential('signedWebhookApi', { secret, verifyToken: 't' });
@@ -132,7 +133,7 @@ async function runSuite(name: string, base: string) {
 
 let atRouter: Awaited<ReturnType<typeof runSuite>>;
 
-describe('with the variable unset', () => {
+describe('with the fast path turned off', () => {
 	test('the router gives the replies and items that the other ways must match', async () => {
 		atRouter = await runSuite('router', n8n.webhookUrl(''));
 		expect(atRouter.routed).toEqual([true]);
@@ -162,9 +163,9 @@ describe('with the variable unset', () => {
 	});
 });
 
-describe('with the fast path on', () => {
+describe('with the variable unset', () => {
 	beforeAll(async () => {
-		n8n.main.env.SIGNED_WEBHOOK_FAST_PATH = 'true';
+		delete n8n.main.env.SIGNED_WEBHOOK_FAST_PATH;
 		await n8n.main.restart('SIGTERM');
 	});
 

@@ -28,7 +28,7 @@ beforeAll(async () => {
 	const authority = join(folder, 'authority.pem');
 	writeFileSync(authority, server.authority);
 	const env = { HTTPS_PROXY: server.proxyUrl, NODE_EXTRA_CA_CERTS: authority };
-	n8n = await harness.startN8n({ intake: true, env });
+	n8n = await harness.startN8n({ intake: true, editor: true, env });
 }, 600_000);
 afterAll(async () => {
 	await n8n?.stop();

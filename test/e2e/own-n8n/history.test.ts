@@ -25,7 +25,11 @@ const recorders: Recorder[] = [];
 
 beforeAll(async () => {
 	servers = { redis: await startRedis(), postgres: await startPostgres() };
-	n8n = await harness.startN8n({ intake: true, env: { SIGNED_WEBHOOK_OPERATOR_TOKEN: TOKEN } });
+	n8n = await harness.startN8n({
+		intake: true,
+		editor: true,
+		env: { SIGNED_WEBHOOK_OPERATOR_TOKEN: TOKEN },
+	});
 }, 600_000);
 afterAll(async () => {
 	await n8n?.stop();

@@ -36,7 +36,10 @@ const proxies = {} as Record<Prefix, Nginx>;
 const through = (prefix: Prefix, { path } = receiver) => `${proxies[prefix].url}/${prefix}/${path}`;
 
 beforeAll(async () => {
-	n8n = await startN8n({ intake: true, env: { N8N_PROXY_HOPS: '1' } });
+	n8n = await startN8n({
+		intake: true,
+		env: { N8N_PROXY_HOPS: '1', SIGNED_WEBHOOK_FAST_PATH: 'false' },
+	});
 	recorder = await startRecorder();
 	receiver = await Receiver.create(n8n, { nodes: [postItemTo(recorder.url)] });
 	proxies.webhook = await startNginx(recipeFor('webhook', n8n.url));

@@ -24,6 +24,10 @@ export interface N8nOptions {
 	env?: Environment;
 	/** Whether to open the intake port, on a free port. */
 	intake?: boolean;
+	/** Whether a test opens n8n's editor or the manual. */
+	editor?: boolean;
+	/** Leaves n8n's own settings at their defaults, also in the tests. */
+	asItComes?: boolean;
 	/** Queue mode, on these loopback servers. */
 	queue?: QueueOptions;
 	/** What to give to `npm install`, in place of the freshly packed tarball. */
@@ -32,14 +36,18 @@ export interface N8nOptions {
 	prepare?: (dataFolder: string) => void | Promise<void>;
 }
 
-/** For the tests alone, where benchmarks and the demo leave n8n as it comes. */
-const THRIFTY: Environment = {
-	// The same isolate for each request and execution, built a third faster.
-	N8N_EXPRESSION_ENGINE_COMPILE_CACHE: 'true',
-	// No test has a Code node, so n8n need not start a process for them.
-	N8N_RUNNERS_MODE: 'external',
-	N8N_RUNNERS_AUTH_TOKEN: 'for-throw-away-instances-only',
-};
+/** Spares the tests a third of their CPU. The long run, the benchmarks and the demo leave n8n as it comes. */
+function savings({ editor, asItComes }: N8nOptions): Environment {
+	if (asItComes || !process.env.TEST_THRIFTY_N8N) return {};
+	return {
+		// The default engine builds a V8 isolate for each request and each execution.
+		N8N_EXPRESSION_ENGINE: 'legacy',
+		// No test has a Code node, so n8n need not start a process for them.
+		N8N_RUNNERS_MODE: 'external',
+		N8N_RUNNERS_AUTH_TOKEN: 'for-throw-away-instances-only',
+		N8N_DISABLE_UI: String(!editor),
+	};
+}
 
 /** A throw-away n8n with this package installed. */
 export class N8n extends N8nClient {
@@ -107,7 +115,7 @@ async function boot(workspace: Workspace, options: N8nOptions): Promise<N8n> {
 
 	const env: Environment = {
 		NODE_COMPILE_CACHE: join(warm, 'compiled'),
-		...(process.env.TEST_THRIFTY_N8N && THRIFTY),
+		...savings(options),
 		...(options.intake && { SIGNED_WEBHOOK_INTAKE_PORT: String(await freePort()) }),
 		...(queue && queueEnvironment(queue)),
 		...options.env,

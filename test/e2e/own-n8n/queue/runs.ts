@@ -87,35 +87,6 @@ describe('runs', () => {
 		expect(await n8n.executions(id)).toEqual([]);
 	});
 
-	test("after n8n's own Redis is flushed, runs on a worker finish and queued ones are queued again", async () => {
-		const server = servers.postgres;
-		await using busy = await Scene.publish(n8n, { server, settings: { concurrency: 20 } });
-		// This also shortens the wait for a run to begin.
-		await using queued = await Scene.publish(n8n, { server, settings: { maxRunMinutes: 0.3 } });
-		const [onWorker, inQueue] = [idsOf('busy', WORKER_CONCURRENCY), idsOf('queued', 5)];
-		const release = busy.hold(onWorker);
-		// After each flush n8n numbers its jobs from 1, and mistakes the end of a new one for an earlier one's.
-		const flush = () => servers.redis.command('FLUSHALL');
-
-		await flush();
-		await busy.deliver(...onWorker);
-		await busy.work.waitForCalls(WORKER_CONCURRENCY);
-		await flush();
-		await queued.deliver(...inQueue);
-		const jobsWaiting = () => servers.redis.command<number>('LLEN', 'bull:jobs:wait');
-		await waitFor('five jobs in the queue', async () => (await jobsWaiting()) >= 5);
-		await flush();
-		release(onWorker.slice(5));
-		await busy.deliver('later');
-
-		expect(countStates(await queued.settled(5))).toEqual({ done: 5 });
-		expect(queued.idsWorkedOn()).toEqual(inQueue);
-		expect(queued.logged()).toMatch(/No execution began within \d+ seconds.*lost the job/);
-		release(onWorker.slice(0, 5), 500);
-		expect(countStates(await busy.settled(11))).toEqual({ failed: 5, done: 6 });
-		expect(busy.idsWorkedOn()).toEqual([...onWorker, 'later']);
-	});
-
 	describe('a run of which n8n does not say how it ended', () => {
 		test.concurrent('fails when it times out, and frees its place', async () => {
 			const workflowSettings = { executionTimeout: 3 };
@@ -171,6 +142,36 @@ describe('runs', () => {
 			]);
 			expect(scene.idsWorkedOn()).toEqual(['stopped', 'well']);
 		});
+	});
+
+	// n8n confuses its jobs from here until the main process restarts.
+	test("after n8n's own Redis is flushed, runs on a worker finish and queued ones are queued again", async () => {
+		const server = servers.postgres;
+		await using busy = await Scene.publish(n8n, { server, settings: { concurrency: 20 } });
+		// This also shortens the wait for a run to begin.
+		await using queued = await Scene.publish(n8n, { server, settings: { maxRunMinutes: 0.3 } });
+		const [onWorker, inQueue] = [idsOf('busy', WORKER_CONCURRENCY), idsOf('queued', 5)];
+		const release = busy.hold(onWorker);
+		// After each flush n8n numbers its jobs from 1, and mistakes the end of a new one for an earlier one's.
+		const flush = () => servers.redis.command('FLUSHALL');
+
+		await flush();
+		await busy.deliver(...onWorker);
+		await busy.work.waitForCalls(WORKER_CONCURRENCY);
+		await flush();
+		await queued.deliver(...inQueue);
+		const jobsWaiting = () => servers.redis.command<number>('LLEN', 'bull:jobs:wait');
+		await waitFor('five jobs in the queue', async () => (await jobsWaiting()) >= 5);
+		await flush();
+		release(onWorker.slice(5));
+		await busy.deliver('later');
+
+		expect(countStates(await queued.settled(5))).toEqual({ done: 5 });
+		expect(queued.idsWorkedOn()).toEqual(inQueue);
+		expect(queued.logged()).toMatch(/No execution began within \d+ seconds.*lost the job/);
+		release(onWorker.slice(0, 5), 500);
+		expect(countStates(await busy.settled(11))).toEqual({ failed: 5, done: 6 });
+		expect(busy.idsWorkedOn()).toEqual([...onWorker, 'later']);
 	});
 
 	test('a run on a worker is not started again when the main process is killed', async () => {

@@ -20,7 +20,6 @@ beforeAll(async () => {
 			N8N_EDITOR_BASE_URL: PUBLIC_URL,
 			N8N_WEBHOOK_URL: PUBLIC_URL,
 			N8N_PROXY_HOPS: '1',
-			SIGNED_WEBHOOK_FAST_PATH: 'true',
 		},
 	});
 }, 600_000);

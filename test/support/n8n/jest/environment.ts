@@ -9,7 +9,7 @@ let shared: Promise<N8n> | undefined;
 async function startShared(): Promise<N8n> {
 	// With TEST_FAST_PATH=false, every test of n8n's own URL goes through the router.
 	const env = { SIGNED_WEBHOOK_FAST_PATH: process.env.TEST_FAST_PATH };
-	const n8n = await startN8n({ intake: true, env });
+	const n8n = await startN8n({ intake: true, editor: true, env });
 	n8n.main.unref();
 	return n8n;
 }

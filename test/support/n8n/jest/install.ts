@@ -5,5 +5,5 @@ import { installedPackage } from '../package';
 export default async function install(): Promise<void> {
 	await warmStartFolder();
 	await installedPackage();
-	process.env.TEST_THRIFTY_N8N = 'true';
+	if (!process.env.TEST_LONG_RUN) process.env.TEST_THRIFTY_N8N = 'true';
 }
