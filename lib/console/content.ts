@@ -3,7 +3,9 @@ import { SettingError } from '../errors';
 import { adviceOnReach, reachableInboxes } from '../manage/access';
 import { findEvent } from '../manage/events';
 import { InboxManager } from '../manage/manager';
-import type { InboxInfo, Store, StoredEvent } from '../store/contract';
+import type { Endpoint } from '../receive/endpoint';
+import { flushRefused } from '../receive/keep';
+import type { Inbox, InboxInfo, Store, StoredEvent } from '../store/contract';
 import type { Place } from './place';
 import type { Site } from './site';
 
@@ -39,6 +41,8 @@ export async function openInbox(site: Site, { inbox = '' }: Place): Promise<Open
 	const { store, holder, scheduler } = await site.open();
 	const [info] = await reachableInboxes(store, holder, [inbox]);
 	if (!info) throw new NotFound('The console reaches no such inbox', adviceOnReach(holder));
+	// Erase must not miss a refused request that still waits in memory.
+	if (place.do === 'erase') await flushRefused({ inbox: info as Inbox } as Endpoint);
 	return { store, info, manager: new InboxManager(store, info.name, scheduler) };
 }
 

@@ -16,7 +16,9 @@ import {
 } from '../../lib/manage/access';
 import { InboxManager } from '../../lib/manage/manager';
 import { summariseReachable, type InboxSummary } from '../../lib/manage/summary';
-import type { Store } from '../../lib/store/contract';
+import type { Endpoint } from '../../lib/receive/endpoint';
+import { flushRefused } from '../../lib/receive/keep';
+import type { Inbox, Store } from '../../lib/store/contract';
 import {
 	cachedCredentialReader,
 	cachedSecrets,
@@ -80,13 +82,14 @@ export async function accessOf(
 	return { store, storeId, holder: holderOf(credentialId, current?.secret ?? '') };
 }
 
-/** Throws unless the inbox can be reached. The manager sees the history that this process has not written yet. */
+/** Throws unless the inbox can be reached. The manager sees the history and the refused requests that this process has not written yet. */
 export async function managerOf(
 	{ store, storeId, holder }: Access,
 	name: string,
 ): Promise<InboxManager> {
 	const { history, scheduler } = runtime();
-	await checkAccess(store, holder, name);
+	const inbox: Inbox = await checkAccess(store, holder, name);
+	await flushRefused({ inbox } as Endpoint);
 	await history.flush(storeId);
 	return new InboxManager(store, name, scheduler);
 }
