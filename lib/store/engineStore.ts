@@ -242,6 +242,7 @@ export function engineStore(engine: Engine, options: SessionOptions = {}): Store
 				rate: rateOf(token, ratePeriodMs),
 				failuresInARowUpTo: upTo === undefined ? undefined : wholeCount(upTo),
 			});
+			room.noteFinished();
 			return changes.leaseStateOf(token, results);
 		},
 

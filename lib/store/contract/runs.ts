@@ -97,7 +97,7 @@ export interface RunStart {
 /** What becomes of one event. Its counts replace the stored ones. One that is pending again keeps its turn, and a failed one never expires. */
 export type Fate = RunCounts & { readonly key: EventKey } & (
 		| ({ readonly state: 'done'; readonly as?: 'ran' | 'parked' } & KeepDone)
-		| { readonly state: 'failed'; readonly keepMs?: number }
+		| { readonly state: 'failed' }
 		| { readonly state: 'pending'; readonly delayMs: number }
 	);
 

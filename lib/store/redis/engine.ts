@@ -145,13 +145,15 @@ export class RedisEngine implements Engine {
 		reply: Reply,
 		{ deadline }: Attempt,
 	): Promise<void> {
-		if (row.payloadAt === undefined) return;
+		const { payloadAt } = row;
+		if (payloadAt === undefined) return;
+		delete row.payloadAt;
 		const command = ['HGET', `${this.config.prefix}:inbox:${inbox}:payloads`, row.key];
 		const read = (lane: Lane): Promise<string | null> =>
 			lane.use(deadline, (send) => send<string | null>(command));
 		// After a failover the other connection may still lead to a replica that is behind.
 		const payload =
-			reply[row.payloadAt] ?? (await read(this.lanes.largeReads)) ?? (await read(this.lanes.main));
+			reply[payloadAt] ?? (await read(this.lanes.largeReads)) ?? (await read(this.lanes.main));
 		if (payload === null) row.bytes = 0;
 		else row.payload = payload;
 	}

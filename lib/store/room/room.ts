@@ -56,6 +56,11 @@ export class Room {
 		}
 	}
 
+	/** Finished events may have left content that can give way. */
+	noteFinished(): void {
+		this.lastInVain.atMs = -Infinity;
+	}
+
 	async check(): Promise<void> {
 		const isRecent = performance.now() - this.lastRefusal.atMs < REMEMBER_REFUSAL_MS;
 		const bytes = Math.max(USUAL_BYTES, isRecent ? this.lastRefusal.bytes : 0);

@@ -82,7 +82,8 @@ export class Database {
 	/** Empties the write-ahead log, which holds copies of deleted payloads and takes up space. */
 	emptyLog(): void {
 		try {
-			this.disk.whileLogShrinks(() => this.get('PRAGMA wal_checkpoint(TRUNCATE)'));
+			this.get('PRAGMA wal_checkpoint(TRUNCATE)');
+			this.disk.recoverReserve();
 		} catch {
 			// The log stays valid, and the next sweep tries again.
 		}
@@ -135,7 +136,8 @@ export class Database {
 	}
 
 	close(): void {
-		this.disk.whileLogShrinks(() => this.connection.close());
+		this.connection.close();
+		this.disk.recoverReserve();
 	}
 
 	format(): number {

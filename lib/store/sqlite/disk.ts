@@ -27,7 +27,7 @@ export interface Contents {
 
 /** The disk that the file is on: whether it has room for more, and the reserve that lets stored events finish. */
 export class Disk {
-	readonly reserve: Reserve;
+	private readonly reserve: Reserve;
 	/** As of the start of the transaction. */
 	private reading: { free: number; total: number } | undefined;
 	/** In this transaction, which holds them in the log before the file gets them too. */
@@ -66,15 +66,19 @@ export class Disk {
 		if (free - 2 * logged > floor + PLENTY_BYTES) return 0;
 
 		const contents = this.contents();
-		const reserveGap =
-			this.wantedReserve(contents.unfinishedEvents + records) - this.reserve.size();
 		const owedToFile = Math.max(contents.bytes - sizeOf(this.file), 0);
-		// What the disk has free once the log is empty and the reserve is whole.
-		const spare = free + sizeOf(`${this.file}-wal`) - owedToFile - reserveGap;
-		const mayGrowBy = spare - this.logBytes() - logged - floor;
+		const extraReserve = this.reserve.size() - this.leastReserve();
+		// What the disk has free once the log is empty and the reserve has its least size.
+		const spare = free + sizeOf(`${this.file}-wal`) - owedToFile + Math.min(extraReserve, 0);
 		// The file never shrinks. So a store that once reached the floor must be allowed to reuse its pages below it.
 		if (spare - this.logBytes() < floor / 2 || spare - logged < floor / 4) return BEYOND_HELP;
-		return Math.ceil(Math.max(needed - contents.freePageBytes - Math.max(mayGrowBy, 0), 0));
+
+		const mayGrowBy = Math.max(
+			spare + Math.max(extraReserve, 0) - this.logBytes() - logged - floor,
+			0,
+		);
+		const growth = growthOf(contents.unfinishedEvents + records);
+		return Math.ceil(Math.max(needed + growth - contents.freePageBytes - mayGrowBy, 0));
 	}
 
 	noteAdded(records: number, bytes: number): void {
@@ -87,26 +91,18 @@ export class Disk {
 		const hasPlenty = free > floor + PLENTY_BYTES;
 		if (hasPlenty && (this.hasMadeReserve || this.addedBytes === 0)) return;
 		this.hasMadeReserve = hasPlenty;
-		const gap = this.wantedReserve(this.contents().unfinishedEvents) - this.reserve.size();
+		const gap = this.wantedReserve() - this.reserve.size();
 		if (Math.abs(gap) < RESERVE_STEP_BYTES || free - Math.max(gap, 0) < floor / 4) return;
 		this.spentBytes = 0;
 		if (gap > 0) this.reserve.grow(gap);
 		else this.reserve.release(-gap);
 	}
 
-	/** Runs work that may shrink the log. A reserve that was spent on the log takes that space back, before anything else can. */
-	whileLogShrinks(work: () => void): void {
-		const [logBefore, gap] = [
-			sizeOf(`${this.file}-wal`) + sizeOf(`${this.file}-shm`),
-			this.spentBytes,
-		];
-		work();
-		if (gap === 0) return;
-		const [before, freed] = [
-			this.reserve.size(),
-			logBefore - sizeOf(`${this.file}-wal`) - sizeOf(`${this.file}-shm`),
-		];
-		this.reserve.grow(Math.min(gap, freed));
+	/** The reserve takes back what it has spent, as far as that is free again, before anything else can. */
+	recoverReserve(): void {
+		if (this.spentBytes === 0) return;
+		const before = this.reserve.size();
+		this.reserve.grow(this.spentBytes);
 		this.spentBytes -= this.reserve.size() - before;
 	}
 
@@ -134,8 +130,10 @@ export class Disk {
 		return Math.min(LARGEST_RESERVE_BYTES, this.read().total / 12);
 	}
 
-	private wantedReserve(unfinishedEvents: number): number {
-		return this.leastReserve() + Math.min(unfinishedEvents * GROWTH_BYTES, PLENTY_BYTES / 2);
+	/** It also holds what the stored events may grow by, as far as the file has no free pages for that. */
+	private wantedReserve(): number {
+		const { unfinishedEvents, freePageBytes } = this.contents();
+		return this.leastReserve() + Math.max(growthOf(unfinishedEvents) - freePageBytes, 0);
 	}
 
 	private read(): { free: number; total: number } {
@@ -150,3 +148,5 @@ export class Disk {
 }
 
 const weightOf = (records: number, bytes: number): number => records * RECORD_BYTES + bytes * 1.01;
+
+const growthOf = (events: number): number => Math.min(events * GROWTH_BYTES, PLENTY_BYTES / 2);

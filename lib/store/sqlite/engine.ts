@@ -188,14 +188,19 @@ export class SqliteEngine implements Engine {
 	private transactOnAnyDisk(jobs: readonly Job<Work>[]): unknown[] {
 		for (let part = 0; ; part = Math.max(2 * part, FIRST_PART_OF_RESERVE)) {
 			try {
-				return this.transact(jobs);
+				const results = this.transact(jobs);
+				if (part > FIRST_PART_OF_RESERVE) this.disk.recoverReserve();
+				return results;
 			} catch (error) {
 				if (!this.isOutOfSpace(error)) throw error;
 			}
 			const hasMore = part === 0 || this.disk.spend(part);
 			this.database?.rewindLog();
-			if (!hasMore) return this.open().withoutOverwriting(() => this.transact(jobs));
+			if (!hasMore) break;
 		}
+		const results = this.open().withoutOverwriting(() => this.transact(jobs));
+		this.disk.recoverReserve();
+		return results;
 	}
 
 	private isOutOfSpace(error: unknown): boolean {
