@@ -23,7 +23,7 @@ import { openStore, storeIdOf } from '../shared/store';
 import { expressionError, fieldsOnRequest, parameterReader } from './expressions';
 import { published, runnerCheck } from './published';
 import { logFor, reportFor } from './reporting';
-import { isAnsweredByNode, requireRespondNode } from './respondNode';
+import { isAnsweredByNode, lacksRespondNode, noRespondNodeError } from './respondNode';
 import { triggerIdOf } from './routes';
 import { publishedInboxName, recallStart } from './startMemory';
 import { surroundingsOf } from './surroundings';
@@ -56,10 +56,11 @@ export function endpointOf(context: IWebhookFunctions): TriggerEndpoint {
 	}
 	const own = published.get(triggerIdOf(context));
 	// The router has just read these, so the fast path and the scheduler need not wait for their next look.
-	const adapted = own?.adapt(surroundingsOf(context));
+	const surroundings = { ...surroundingsOf(context), lacksRespondNode: lacksRespondNode(context) };
+	const adapted = own?.adapt(surroundings);
+	if (surroundings.lacksRespondNode) throw noRespondNodeError();
 	const inboxName = publishedInboxName(context, own?.memory ?? recallStart(context));
 	const endpoint = buildEndpoint(context, inboxName);
-	if (isAnsweredByNode(context.getNode())) requireRespondNode(context);
 	if (endpoint.delivery !== 'inbox') return endpoint;
 	const requireRunner = runnerCheck(context, endpoint);
 	return {

@@ -9,7 +9,7 @@ import { buildEndpoint, type TriggerEndpoint } from './endpoint';
 import { expressionError } from './expressions';
 import type { Published } from './published';
 import { logFor } from './reporting';
-import { isAnsweredByNode, requireRespondNode } from './respondNode';
+import { lacksRespondNode, noRespondNodeError } from './respondNode';
 import { Serving } from './serving';
 import {
 	inboxNameExpression,
@@ -45,7 +45,7 @@ export class Publication implements Published {
 	constructor(private readonly context: ITriggerFunctions) {
 		this.telling = startTelling(context);
 		this.isByUser = !['init', 'leadershipChange'].includes(context.getActivationMode());
-		this.surroundings = surroundingsOf(context);
+		this.surroundings = { ...surroundingsOf(context), lacksRespondNode: lacksRespondNode(context) };
 		this.memory = recallStart(context);
 	}
 
@@ -56,6 +56,7 @@ export class Publication implements Published {
 	async start(): Promise<void> {
 		const { context, isByUser } = this;
 		try {
+			if (this.surroundings.lacksRespondNode) throw noRespondNodeError();
 			const endpoint = isByUser
 				? await publishableEndpoint(context)
 				: buildEndpoint(context, this.inboxName());
@@ -103,12 +104,15 @@ export class Publication implements Published {
 
 	private planLook(): void {
 		if (!this.isOpen || runtime().signal.aborted) return;
-		this.timer = setTimeout(() => void this.look().then(() => this.planLook()), LOOK_EVERY_MS);
+		// All triggers look at the same moment, and so share one reading.
+		const waitMs = LOOK_EVERY_MS - (performance.now() % LOOK_EVERY_MS);
+		this.timer = setTimeout(() => void this.look().then(() => this.planLook()), waitMs);
 		this.timer.unref();
 	}
 
 	private async rebuild(surroundings: Surroundings): Promise<void> {
 		try {
+			if (surroundings.lacksRespondNode) throw noRespondNodeError();
 			const endpoint = await inSurroundings(this.context, surroundings, (context) =>
 				buildEndpoint(context, this.inboxName()),
 			);
@@ -163,7 +167,6 @@ async function publishableEndpoint(context: ITriggerFunctions): Promise<TriggerE
 	const error = expressionError(context.getNode());
 	if (error) throw error;
 	const endpoint = buildEndpoint(context);
-	if (isAnsweredByNode(context.getNode())) requireRespondNode(context);
 	await requireSecrets(endpoint);
 	return endpoint;
 }

@@ -9,13 +9,17 @@ export function isAnsweredByNode({ parameters }: Partial<Pick<INode, 'parameters
 	return readList(valueAt(parameters, ['settings', 'directTypes'])).length > 0;
 }
 
-export function requireRespondNode(
+export function lacksRespondNode(
 	context: Pick<FunctionsBase, 'getChildNodes' | 'getNode'>,
-): void {
-	const after = context.getChildNodes(context.getNode().name);
-	if (after.some(({ type, disabled }) => type.endsWith('.signedWebhookResponse') && !disabled))
-		return;
-	throw new SettingError(
+): boolean {
+	const node = context.getNode();
+	const responds = ({ type, disabled }: { type: string; disabled: boolean }): boolean =>
+		type.endsWith('.signedWebhookResponse') && !disabled;
+	return isAnsweredByNode(node) && !context.getChildNodes(node.name).some(responds);
+}
+
+export function noRespondNodeError(): SettingError {
+	return new SettingError(
 		'No Respond to Signed Webhook node follows this trigger, so the sender would get no answer',
 		'Add one where the answer is ready. To do without it, change "Respond", or remove "Direct Types" under Options.',
 	);

@@ -37,6 +37,8 @@ export class Serving {
 	private readonly closers: (() => Promise<unknown>)[] = [];
 	/** The causes of the incidents that hold. */
 	private readonly obstacles = new Set<string>();
+	/** Unlike `endpoint`, it always opens the store. */
+	private lastRead: TriggerEndpoint;
 	private isBlocked = false;
 	private hasUsableSecret: boolean;
 
@@ -48,6 +50,7 @@ export class Serving {
 		const { history, scheduler } = runtime();
 		const hasInbox = endpoint.delivery === 'inbox';
 		const isPaused = (): boolean => (hasInbox && endpoint.isPerRequest) || this.upkeep.holdsRuns;
+		this.lastRead = endpoint;
 		this.endpoint = { ...endpoint };
 		this.hasUsableSecret = terms.isByUser;
 		this.recovery = new Recovery(this.endpoint, () => history.flush(endpoint.storeId));
@@ -80,7 +83,7 @@ export class Serving {
 		this.closers.push(await runtime().scheduler.publish(this.trigger, isFatal));
 		this.closers.push(openRoutes(context, endpoint));
 		closed.delete(triggerIdOf(context));
-		if (!this.isBlocked) terms.telling.started(endpoint);
+		if (!this.isBlocked) terms.telling.started(this.lastRead);
 		this.reportExpression();
 	}
 
@@ -92,6 +95,7 @@ export class Serving {
 	}
 
 	revise(endpoint: TriggerEndpoint): void {
+		this.lastRead = endpoint;
 		Object.assign(this.endpoint, endpoint);
 		Object.assign(this.trigger, endpoint);
 		this.endObstacle('settings');
@@ -140,7 +144,7 @@ export class Serving {
 
 	private onPulse(pulse: Extract<Pulse, { status: 'owned' }>): void {
 		const { endpoint } = this;
-		if (this.isBlocked) this.terms.telling.started(endpoint);
+		if (this.isBlocked) this.terms.telling.started(this.lastRead);
 		this.isBlocked = false;
 		const state = installation();
 		if (state !== 'intact')

@@ -1,6 +1,6 @@
 // What a trigger's settings depend on, outside its own node. n8n changes all of it without restarting the
 // trigger, whose context goes on showing how it was.
-import { LRUCache } from 'lru-cache';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
 	resolveVariables,
 	type FunctionsBase,
@@ -10,20 +10,27 @@ import {
 } from 'n8n-workflow';
 import { n8nSetting } from '../../lib/n8nSettings';
 import { textAt } from '../../lib/request/paths';
-import { SECOND_MS } from '../../lib/time';
 
 export interface Surroundings {
 	readonly workflowName: string;
 	readonly savesSuccesses: boolean;
 	readonly engineType: string | null;
 	readonly variables: object;
+	/** Known only from a context, since the connections are not read again. */
+	readonly lacksRespondNode?: boolean;
 }
 
 type Variables = Parameters<typeof resolveVariables>[0];
 
+interface WorkflowRow {
+	readonly id: string;
+	readonly name: string;
+	readonly settings: unknown;
+}
+
 interface Database {
-	findOne(entity: string, query: object): Promise<{ name: string; settings: unknown } | null>;
-	find(entity: string, query: object): Promise<Variables>;
+	find(entity: 'WorkflowEntity', query: object): Promise<WorkflowRow[]>;
+	find(entity: 'Variables', query: object): Promise<Variables>;
 }
 
 /** What a node's context holds, and n8n does not document. */
@@ -71,23 +78,47 @@ export function surroundingsOf(
 	return describe(context.getWorkflow().name ?? '', context.getWorkflowSettings?.(), variables);
 }
 
-/** All triggers look at about the same time, and share one reading. */
-const recentVariables = new LRUCache<Database, Variables>({
-	max: 1,
-	ttl: SECOND_MS / 10,
-	fetchMethod: (database) => database.find('Variables', { relations: ['project'] }),
-});
+/** What one look at n8n's database gives, for all the triggers that asked together. */
+interface Reading {
+	readonly workflowIds: Set<string>;
+	readonly result: Promise<{ workflows: WorkflowRow[]; variables: Variables }>;
+}
+
+const GATHER_MS = 50;
+/** SQLite limits the conditions of one query. */
+const WORKFLOWS_PER_QUERY = 200;
+const gathering = new WeakMap<Database, Reading>();
+
+function readingOf(database: Database): Reading {
+	const workflowIds = new Set<string>();
+	const read = async (): Reading['result'] => {
+		await sleep(GATHER_MS, undefined, { ref: false });
+		gathering.delete(database);
+		const workflows: WorkflowRow[] = [];
+		for (const ids = [...workflowIds]; ids.length > 0;) {
+			const where = ids.splice(0, WORKFLOWS_PER_QUERY).map((id) => ({ id }));
+			const query = { where, select: ['id', 'name', 'settings'], loadEagerRelations: false };
+			workflows.push(...(await database.find('WorkflowEntity', query)));
+		}
+		return { workflows, variables: await database.find('Variables', { relations: ['project'] }) };
+	};
+	const reading = gathering.get(database) ?? { workflowIds, result: read() };
+	gathering.set(database, reading);
+	return reading;
+}
 
 /** As they are now, read from n8n's database. Rejects where that is away, or cannot be found. */
 export async function readSurroundings(context: ITriggerFunctions): Promise<Surroundings> {
 	const { credentialsHelper, projectId } = internalsOf(context).additionalData ?? {};
 	const database = credentialsHelper?.credentialsRepository?.manager;
 	if (!database) throw new Error('This version of n8n gives no way to read them');
-	const query = { where: { id: context.getWorkflow().id }, select: ['id', 'name', 'settings'] };
-	const workflow = await database.findOne('WorkflowEntity', query);
+	const { id = '' } = context.getWorkflow();
+	const reading = readingOf(database);
+	reading.workflowIds.add(id);
+	const { workflows, variables } = await reading.result;
+	const workflow = workflows.find((each) => each.id === id);
 	if (!workflow) throw new Error('The workflow was not found');
-	const variables = resolveVariables(await recentVariables.forceFetch(database), projectId);
-	return describe(workflow.name, workflow.settings, variables);
+	return describe(workflow.name, workflow.settings, resolveVariables(variables, projectId));
 }
 
 /** Calls `use` with a copy of the context that is in other surroundings. n8n's own objects stay as they are. */

@@ -1,7 +1,9 @@
+import { MINUTE_MS } from '../../lib/time';
 import { failed } from '../../nodes/SignedWebhookTrigger/published';
 import { SECRET } from '../support/endpoint';
 import { changeCredential, credentialOf, staticData, variables } from '../support/host';
 import { embeddedStore, hostedTrigger, until } from '../support/hostedTrigger';
+import { nodeBuilder, workflow } from '../support/n8n/workflows';
 
 describe('after publishing has failed', () => {
 	async function mendedAfterFailure() {
@@ -47,12 +49,21 @@ test("a copy of a workflow does not take its original's failure for its own", as
 	expect(await copy.answerTo('a')).toBe('202 accepted');
 });
 
+test('a trigger that n8n has never called acknowledges nothing, once n8n has long been up', async () => {
+	const trigger = hostedTrigger();
+	const now = performance.now.bind(performance);
+	const clock = jest.spyOn(performance, 'now').mockImplementation(() => now() + 6 * MINUTE_MS);
+	const answer = await trigger.answerTo('a').finally(() => clock.mockRestore());
+	expect(answer).toBe('503 not_configured');
+	await trigger.logged(/warns: .*has not started this trigger/);
+});
+
 describe('while n8n starts, a trigger tells why it cannot, and starts once that is mended', () => {
 	test('for a setting', async () => {
 		variables.runs = 'many';
 		const trigger = hostedTrigger({ settings: { concurrency: '={{ $vars.runs }}' } });
 		const close = await trigger.publish('init');
-		await trigger.logged(/warns: "Concurrency" cannot be "many"/);
+		await trigger.logged(/warns: .*"Concurrency" cannot be "many"/);
 		expect(await trigger.answerTo('a')).toBe('503 not_configured');
 		variables.runs = '2';
 		expect(await trigger.answerTo('a')).toBe('202 accepted');
@@ -73,12 +84,24 @@ describe('while n8n starts, a trigger tells why it cannot, and starts once that 
 		await close();
 	});
 
+	test('for a Respond node that was removed after publishing', async () => {
+		const trigger = hostedTrigger({ settings: { directTypes: 'command' } });
+		const close = await trigger.publish('init');
+		await trigger.logged(/warns: .*No Respond to Signed Webhook node/);
+		expect(await trigger.answerTo('a')).toBe('503 not_configured');
+		const respond = nodeBuilder('n8n-nodes-signed-webhook.signedWebhookResponse', 'Respond')();
+		Object.assign(trigger.data, workflow([...trigger.data.nodes, respond]));
+		expect(await trigger.answerTo('a')).toBe('202 accepted');
+		await until(() => trigger.events.length);
+		await close();
+	});
+
 	test('for an inbox that another trigger has', async () => {
 		const settings = { inboxName: 'taken' };
 		const closeOwner = await hostedTrigger({ settings }).publish();
 		const trigger = hostedTrigger({ settings });
 		const close = await trigger.publish('init');
-		await trigger.logged(/warns: The inbox "taken" belongs to another trigger/);
+		await trigger.logged(/warns: .*The inbox "taken" belongs to another trigger/);
 		expect(await trigger.answerTo('a')).toMatch(/^503/);
 		await closeOwner();
 		await (await embeddedStore()).deleteInbox('taken', 100);

@@ -118,8 +118,10 @@ export const staticData = new Map<string, object>();
 /** One saved workflow. Its first node is where runs start. A change to `data` is one that n8n has saved. */
 export function host(data: WorkflowData, id: string = randomUUID()) {
 	const database = {
-		findOne: async () => structuredClone({ name: data.name, settings: data.settings }),
-		find: async () => Object.entries(variables).map(([key, value]) => ({ key, value })),
+		find: async (entity: string) =>
+			entity === 'Variables'
+				? Object.entries(variables).map(([key, value]) => ({ key, value }))
+				: [structuredClone({ id, name: data.name, settings: data.settings })],
 	};
 	const nodeTypes = {
 		getByName: nodeType,
