@@ -1,17 +1,11 @@
+import { intakePort } from '../support/intakePort';
 import { variables } from '../support/host';
 import { embeddedStore, hostedTrigger, signed, until } from '../support/hostedTrigger';
 import { send } from '../support/n8n/http';
-import { freePort } from '../support/n8n/ports';
-
-let port: number;
-beforeAll(async () => {
-	port = await freePort();
-	process.env.SIGNED_WEBHOOK_INTAKE_PORT = String(port);
-});
 
 /** At the intake port, which like the fast path has only the published trigger to go by. */
 const statusAhead = async ({ path }: { path: string }, id: string) =>
-	(await send(`http://127.0.0.1:${port}/intake/${path}`, signed(id))).status;
+	(await send(`http://127.0.0.1:${intakePort}/intake/${path}`, signed(id))).status;
 
 const BY_LIVE_MODE = "={{ $json.body.livemode ? '*' : 'none' }}";
 

@@ -1,11 +1,12 @@
 import { keyForId } from '../../lib/event/identity';
-import { closed } from '../../nodes/SignedWebhookTrigger/published';
 import { runtime } from '../../nodes/shared/runtime';
 import { openStore } from '../../nodes/shared/store';
 import { SECRET } from '../support/endpoint';
 import { credentialOf, staticData } from '../support/host';
 import { embeddedStore, hostedTrigger, until, type Plan } from '../support/hostedTrigger';
 import { serverEngines, startPostgres, type PostgresServer } from '../support/servers';
+// After the host, which sets the user folder.
+import { closed } from '../../nodes/SignedWebhookTrigger/published';
 
 const secret = credentialOf({ secret: SECRET });
 const failOnBad = (id: string) => (id === 'bad' ? Promise.reject(new Error('Out of stock')) : null);

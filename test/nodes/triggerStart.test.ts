@@ -1,9 +1,10 @@
 import { MINUTE_MS } from '../../lib/time';
-import { failed } from '../../nodes/SignedWebhookTrigger/published';
 import { SECRET } from '../support/endpoint';
 import { changeCredential, credentialOf, staticData, variables } from '../support/host';
 import { embeddedStore, hostedTrigger, until } from '../support/hostedTrigger';
 import { nodeBuilder, workflow } from '../support/n8n/workflows';
+// After the host, which sets the user folder.
+import { failed } from '../../nodes/SignedWebhookTrigger/published';
 
 describe('after publishing has failed', () => {
 	async function mendedAfterFailure() {

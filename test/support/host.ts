@@ -11,6 +11,7 @@ import { Container } from '@n8n/di';
 import {
 	BinaryDataService,
 	ExecutionLifecycleHooks,
+	HookContext,
 	PackageDirectoryLoader,
 	TriggerContext,
 	WebhookContext,
@@ -30,7 +31,6 @@ import {
 
 import { closeSharedStores } from '../../lib/store/open';
 import { runtime } from '../../nodes/shared/runtime';
-import { published } from '../../nodes/SignedWebhookTrigger/published';
 import { send, type HttpRequest } from './n8n/http';
 import { nodeBuilder, type Credential, type Workflow as WorkflowData } from './n8n/workflows';
 
@@ -222,12 +222,20 @@ export function host(data: WorkflowData, id: string = randomUUID()) {
 			activation,
 			emit,
 		);
+		const hooks = nodeType(node.type).webhookMethods?.default;
+		await hooks?.checkExists.call(
+			new HookContext(workflow, node, additionalData('trigger'), 'trigger', activation),
+		);
 		const started = nodeType(node.type).trigger!.call(context);
 		return (await started.finally(() => staticData.set(id, workflow.staticData)))!.closeFunction!;
 	}
 
 	/** Spares the wait for the trigger's next look at what has changed around it. */
-	const look = () => published.get(JSON.stringify([id, data.nodes[0].id]))!.look();
+	async function look() {
+		// Loaded late, since the trigger's modules open files in the user folder that is set above.
+		const { published } = await import('../../nodes/SignedWebhookTrigger/published');
+		await published.get(JSON.stringify([id, data.nodes[0].id]))!.look();
+	}
 
 	return { id, data, run, request, publish, look };
 }
