@@ -18,7 +18,7 @@ describe('an expression on the request', () => {
 		[{ settings: { groupBy: '={{ $json.body.chat }}' } }, /path such as body.chat.id/],
 		[{ settings: { inboxName: '=shop {{ $now.toMillis() }}' } }, /"Inbox Name" cannot be/],
 		[{ parameters: { keepRefused: '={{ Math.random() > 0.5 }}' } }, /"Keep Refused Requests"/],
-		[{ parameters: { path: '=in{{ $json.query.a }}' } }, /"Path" cannot be/],
+		[{ parameters: { path: '=in{{ $now.year }}' } }, /"Path" cannot be/],
 	])('in %j stops publishing, and nothing is then acknowledged', async (plan, message) => {
 		const trigger = hostedTrigger(plan);
 		await expect(trigger.publish()).rejects.toThrow(message);

@@ -34,10 +34,13 @@ describe('after publishing has failed', () => {
 		expect(await answerOnceRead(trigger)).toBe('503 not_configured');
 		await trigger.logged(/warns: .*secret/i);
 		await trigger.logged(/The trigger has not started.*publish the workflow again/);
+		expect(await (await embeddedStore()).listInboxes([trigger.inboxName])).not.toMatchObject([
+			{ counts: { pending: 1 } },
+		]);
 
 		const close = await trigger.publish('update');
-		expect(await trigger.answerTo('a')).toBe('202 accepted');
-		await trigger.eventIn('done', 'a');
+		expect(await trigger.answerTo('b')).toBe('202 accepted');
+		await trigger.eventIn('done', 'b');
 		await close();
 	});
 });

@@ -22,7 +22,8 @@ const signed = (id: string) => tgwitness(SECRET, { id });
 
 let n8n: N8n;
 beforeAll(async () => {
-	n8n = await startN8n();
+	// With n8n's own expression engine, which a trigger must ask for an isolate.
+	n8n = await startN8n({ asItComes: true });
 });
 afterAll(() => n8n?.stop());
 
