@@ -1,22 +1,20 @@
 import { X509Certificate } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { digestOf } from '../digest';
 import { fail, ok, type Result } from '../result';
-import type { Rejection } from '../schemes/scheme';
+import type { Asker, Rejection } from '../schemes/scheme';
 import { HOUR_MS, MINUTE_MS, type Clock } from '../time';
 import { NO_KEY, TIMES, TOO_SLOW, unreachable, within, type Download } from './download';
+import { Turns } from './turns';
 
-/** For each host: as many again are kept for addresses that a second request has named. */
-const DOWNLOADS_A_MINUTE = 4;
 /** A sender may renew or withdraw a certificate under the same address. */
 const FRESH_MS = HOUR_MS;
 const MOST_CERTIFICATES = 500;
-const MOST_ADDRESSES_REMEMBERED = 50_000;
 
 const TOO_MANY: Rejection = fail(
 	'not_configured',
 	'Too many requests have named certificates that are not known yet',
-	'The sender was told to try again, and an address that comes again is fetched first. If this goes on, someone is sending forged requests.',
+	'The sender was told to try again. If this goes on, someone is sending forged requests. Behind a proxy, set N8N_PROXY_HOPS, so that they can be told from the sender.',
+	'key_fetch_limit',
 );
 
 /** Not a mismatch, since a new certificate may be named before it is served, and SNS never retries a 401. */
@@ -25,6 +23,7 @@ const noSuchCertificate = ({ host }: URL): Rejection =>
 		'not_configured',
 		`${host} has no certificate at the address that the request names`,
 		'The sender was told to try again. If this goes on, someone is sending forged requests.',
+		'unknown_key',
 	);
 
 type Found = Result<X509Certificate, Rejection>;
@@ -47,46 +46,34 @@ interface Attempt {
 export class Certificates {
 	private readonly known = new LRUCache<string, Known>({ max: MOST_CERTIFICATES });
 	private readonly attempts = new LRUCache<string, Attempt>({ max: MOST_CERTIFICATES });
-	/** By a digest of the address, the time of the first request that named it. */
-	private readonly firstNamed = new LRUCache<string, number>({
-		maxSize: MOST_ADDRESSES_REMEMBERED,
-		sizeCalculation: () => 1,
-	});
-	private readonly downloadTimes = new Map<string, number[]>();
+	/** By host. Those are the senders' own, so there are few. */
+	private readonly turns = new LRUCache<string, Turns>({ max: 100, memoMethod: () => new Turns() });
 
 	constructor(
 		private readonly download: Download,
 		private readonly clock: Clock,
 	) {}
 
-	async get(url: URL, requestMs: number): Promise<Found> {
+	async get(url: URL, asker: Asker): Promise<Found> {
 		const known = this.known.get(url.href);
 		if (known && this.clock() - known.fetchedAt < FRESH_MS) return ok(known.certificate);
-		let attempt = this.attempts.get(url.href);
-		if (!attempt || this.clock() >= attempt.nextAt) {
+
+		let attempt = this.latestAttempt(url);
+		const fetch = async (): Promise<void> => {
 			// An address that has given a certificate is no forger's invention.
-			if (!known && !this.mayDownload(url, requestMs)) return TOO_MANY;
-			attempt = this.start(url);
-		}
-		await attempt.waiting;
+			if (!attempt && !known && !(await this.turns.memo(url.host).take(asker, url.href))) return;
+			attempt ??= this.latestAttempt(url) ?? this.start(url);
+			await attempt.waiting;
+		};
+		await within(TIMES.waitMs, fetch());
 		const certificate = this.known.get(url.href)?.certificate;
-		return certificate ? ok(certificate) : attempt.failure;
+		return certificate ? ok(certificate) : (attempt?.failure ?? TOO_MANY);
 	}
 
-	/** The real address comes again, with the next event or the retry, where a made-up one does not. */
-	private mayDownload({ host, href }: URL, requestMs: number): boolean {
-		const address = digestOf([href]);
-		const firstMs = this.firstNamed.get(address) ?? requestMs;
-		this.firstNamed.set(address, firstMs);
-		return this.spend(host) || (firstMs !== requestMs && this.spend(`${host} again`));
-	}
-
-	private spend(allowance: string): boolean {
-		const now = this.clock();
-		const recent = this.downloadTimes.get(allowance)?.filter((at) => now - at < MINUTE_MS) ?? [];
-		if (recent.length >= DOWNLOADS_A_MINUTE) return false;
-		this.downloadTimes.set(allowance, [...recent, now]);
-		return true;
+	/** One that is under way, or has only just ended. */
+	private latestAttempt({ href }: URL): Attempt | undefined {
+		const attempt = this.attempts.get(href);
+		return attempt && this.clock() < attempt.nextAt ? attempt : undefined;
 	}
 
 	private start(url: URL): Attempt {
@@ -98,7 +85,7 @@ export class Certificates {
 			attempt.nextAt = this.clock() + (isAbsent ? MINUTE_MS : TIMES.afterFailureMs);
 			attempt.failure = isAbsent
 				? noSuchCertificate(url)
-				: unreachable(NO_KEY, url, text.ok ? 'sent no certificate' : text.detail);
+				: unreachable(NO_KEY, url, text.ok ? fail('failed', 'sent no certificate') : text);
 		});
 		const attempt: Attempt = {
 			waiting: within(TIMES.waitMs, work),

@@ -1,4 +1,6 @@
+import type { ClientRequest, IncomingMessage } from 'node:http';
 import { get, type Agent } from 'node:https';
+import type { LookupFunction } from 'node:net';
 import { fail, ok, type Failure, type Result } from '../result';
 import type { Rejection } from '../schemes/scheme';
 import { SECOND_MS } from '../time';
@@ -16,9 +18,11 @@ export const TIMES = {
 } as const;
 
 /** The detail reads on from the host's name, and holds nothing that a request or a server chose. */
-export type DownloadFailure = Failure<'not_found' | 'failed'>;
+export type DownloadFailure = Failure<'not_found' | 'barred' | 'failed'>;
 
-export type Download = (url: URL) => Promise<Result<string, DownloadFailure>>;
+type Downloaded = Result<string, DownloadFailure>;
+
+export type Download = (url: URL) => Promise<Downloaded>;
 
 /** The URL, if it is HTTPS on port 443 with no login. */
 export function plainHttpsUrl(text: string): URL | null {
@@ -26,41 +30,67 @@ export function plainHttpsUrl(text: string): URL | null {
 	return url?.protocol === 'https:' && !url.port && !url.username && !url.password ? url : null;
 }
 
-/** Follows no redirect. With no agent it uses Node's global one, on which n8n sets its proxy. */
-export function httpsDownload(agent?: Agent, timeoutMs: number = TIMES.downloadMs): Download {
-	const download: Download = (url) =>
-		new Promise((resolve) => {
-			const stop = (detail: string, reason: DownloadFailure['reason'] = 'failed'): void => {
-				clearTimeout(timer);
-				resolve(fail(reason, detail));
-				request.destroy();
-			};
-			const broke = ({ code = 'no code' }: NodeJS.ErrnoException): void =>
-				stop(`could not be reached (${code})`);
-			const request = get(url, { agent }, (response) => {
-				const { statusCode } = response.on('error', broke);
-				if (statusCode !== 200)
-					return stop(`answered ${statusCode}`, statusCode === 404 ? 'not_found' : 'failed');
-				const chunks: Buffer[] = [];
-				let size = 0;
-				response.on('data', (chunk: Buffer) => {
-					size += chunk.length;
-					if (size > MOST_BYTES) stop(`sent more than ${MOST_BYTES / 1024} KB`);
-					else chunks.push(chunk);
-				});
-				response.on('end', () => {
-					clearTimeout(timer);
-					resolve(ok(new TextDecoder().decode(Buffer.concat(chunks))));
-				});
-			}).on('error', broke);
-			// Not a signal: a request that still waits for a proxy's tunnel does not report being aborted.
-			const timer = setTimeout(stop, timeoutMs, TOO_SLOW).unref();
-		});
-	// n8n's agent throws at once for a proxy's URL that it cannot read. The error may quote its password.
-	return (url) => download(url).catch(() => fail('failed', 'could not be asked: check the proxy'));
+/** n8n's SSRF protection: the operator's rule for where requests may go. */
+export interface Guard {
+	validateUrl(url: URL): Promise<{ ok: true } | { ok: false; error: Error }>;
+	createSecureLookup(): LookupFunction;
 }
 
-export const TOO_SLOW = 'did not answer in time';
+/** Follows no redirect. With no agent it uses Node's global one, on which n8n sets its proxy. */
+export function httpsDownload(
+	agent?: Agent,
+	{ guard, timeoutMs = TIMES.downloadMs }: { guard?: Guard; timeoutMs?: number } = {},
+): Download {
+	return (url) =>
+		new Promise((resolve) => {
+			let request: ClientRequest | undefined;
+			let isOver = false;
+			const end = (result: Downloaded): void => {
+				isOver = true;
+				clearTimeout(timer);
+				resolve(result);
+				if (!result.ok) request?.destroy();
+			};
+			// Not a signal: a request that still waits for a proxy's tunnel does not report being aborted.
+			const timer = setTimeout(end, timeoutMs, TOO_SLOW).unref();
+			const start = async (): Promise<void> => {
+				// Asked first, since neither an IP address nor a name that a proxy resolves comes to the lookup.
+				const allowed = await guard
+					?.validateUrl(url)
+					.catch((error: Error) => ({ ok: false, error }) as const);
+				if (allowed?.ok === false) return end(failureOf(allowed.error));
+				if (isOver) return;
+				// The lookup checks the very address that is connected to, since a name's answer may change.
+				const options = { agent, ...(guard && { lookup: guard.createSecureLookup() }) };
+				request = get(url, options, (response) => read(response, end));
+				request.on('error', (error) => end(failureOf(error)));
+			};
+			// n8n's agent throws at once for a proxy's URL that it cannot read. The error may quote its password.
+			start().catch(() => end(fail('failed', 'could not be asked: check the proxy')));
+		});
+}
+
+function read(response: IncomingMessage, end: (result: Downloaded) => void): void {
+	const { statusCode } = response.on('error', (error) => end(failureOf(error)));
+	if (statusCode !== 200)
+		return end(fail(statusCode === 404 ? 'not_found' : 'failed', `answered ${statusCode}`));
+	const chunks: Buffer[] = [];
+	let size = 0;
+	response.on('data', (chunk: Buffer) => {
+		size += chunk.length;
+		if (size > MOST_BYTES) end(fail('failed', `sent more than ${MOST_BYTES / 1024} KB`));
+		else chunks.push(chunk);
+	});
+	response.on('end', () => end(ok(new TextDecoder().decode(Buffer.concat(chunks)))));
+}
+
+function failureOf({ name, code = 'no code' }: NodeJS.ErrnoException): DownloadFailure {
+	return name.startsWith('SsrfBlocked')
+		? fail('barred', "is barred by n8n's SSRF protection")
+		: fail('failed', `could not be reached (${code})`);
+}
+
+export const TOO_SLOW: DownloadFailure = fail('failed', 'did not answer in time');
 
 /** Resolves when `work` does, or after `ms` if that is sooner. */
 export function within(ms: number, work: Promise<void>): Promise<void> {
@@ -70,11 +100,17 @@ export function within(ms: number, work: Promise<void>): Promise<void> {
 	});
 }
 
-export function unreachable(what: string, { host }: URL, why: string): Rejection {
+export function unreachable(what: string, { host }: URL, why: DownloadFailure): Rejection {
+	const detail = `${what}: ${host} ${why.detail}`;
+	if (why.reason === 'barred') {
+		const advice = `If that host is to be trusted, have n8n's operator add it to N8N_SSRF_ALLOWED_HOSTNAMES.`;
+		return fail('not_configured', detail, advice, 'key_server_barred');
+	}
 	return fail(
 		'not_configured',
-		`${what}: ${host} ${why}`,
+		detail,
 		`The sender was told to try again. If this goes on, check that n8n can reach https://${host}, through HTTPS_PROXY if you use one.`,
+		'key_server',
 	);
 }
 

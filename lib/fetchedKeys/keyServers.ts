@@ -3,7 +3,7 @@ import { ok } from '../result';
 import type { KeyServers } from '../schemes/scheme';
 import { MINUTE_MS, type Clock } from '../time';
 import { Certificates } from './certificates';
-import { httpsDownload, unreachable, type Download } from './download';
+import { unreachable, type Download } from './download';
 import { KeySets } from './keySets';
 
 export function createKeyServers(download: Download, clock: Clock): KeyServers {
@@ -16,16 +16,13 @@ export function createKeyServers(download: Download, clock: Clock): KeyServers {
 		memoMethod: (href) => download(new URL(href)),
 	});
 	return {
-		tryKeySet: (url, keyId, test) => sets.try(url, keyId, test),
-		certificate: (url, requestMs) => certificates.get(url, requestMs),
+		tryKeySet: (url, keyId, test, asker) => sets.try(url, keyId, test, asker),
+		certificate: (url, asker) => certificates.get(url, asker),
 		async confirm(url) {
 			const answer = await confirmations.memo(url.href);
 			if (answer.ok) return ok(null);
 			confirmations.delete(url.href);
-			return unreachable('The subscription could not be confirmed', url, answer.detail);
+			return unreachable('The subscription could not be confirmed', url, answer);
 		},
 	};
 }
-
-/** The real ones. All nodes of a process share them, and with them the cache and its limits. */
-export const keyServers = createKeyServers(httpsDownload(), () => performance.now());

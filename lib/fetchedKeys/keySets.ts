@@ -1,17 +1,30 @@
 import { createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { isJsonObject, parseJson, type Json } from '../request/json';
 import { textAt } from '../request/paths';
 import { fail, ok, type Result } from '../result';
-import type { KeyTest, Rejection } from '../schemes/scheme';
-import { DAY_MS, HOUR_MS, MINUTE_MS, type Clock } from '../time';
-import { NO_KEY, TIMES, TOO_SLOW, unreachable, within, type Download } from './download';
+import type { Asker, KeyTest, Rejection } from '../schemes/scheme';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, type Clock } from '../time';
+import {
+	NO_KEY,
+	TIMES,
+	TOO_SLOW,
+	unreachable,
+	within,
+	type Download,
+	type DownloadFailure,
+} from './download';
 
 const FRESH_MS = HOUR_MS;
 /** While its server is away, a set is used up to this age. */
 const USABLE_MS = DAY_MS;
-/** Anyone can name an unknown key, so a set is fetched for that reason no more often than this. */
-const REFETCH_MS = MINUTE_MS;
+/**
+ * Anyone can name an unknown key, so a set is fetched for that reason no more often than this. A request
+ * that may wait does so until then: each fetch serves everyone, so a stranger's takes nothing away.
+ */
+const REFETCH_MS = { waiting: 2 * SECOND_MS, otherwise: MINUTE_MS };
+const MOST_WAITING = 100;
 /** A token that names no key is tried against each. */
 const MOST_KEYS = 100;
 /** Their URLs come from settings, never from requests. */
@@ -25,8 +38,9 @@ export const NO_PUBLISHED_KEY_MATCHES: Rejection = fail(
 
 const UNKNOWN_KEY: Rejection = fail(
 	'not_configured',
-	'The request names a key that the sender had not published a minute ago',
+	'The request names a key that the sender had not published a moment ago',
 	'The sender was told to try again. If the key is new, it is fetched then; otherwise the request is forged.',
+	'unknown_key',
 );
 
 interface PublishedKey {
@@ -54,11 +68,14 @@ export function readKeySet(text: string): PublishedKey[] {
 
 class KeySet {
 	/** Why the last download gave no keys. */
-	failure: string | null = null;
+	failure: DownloadFailure | null = null;
 	private keys: PublishedKey[] = [];
 	private fetchedAt = -Infinity;
-	private nextFetchAt = -Infinity;
+	private failedAt = -Infinity;
+	/** The fetch that is under way, and the one that requests wait for. */
 	private waiting: Promise<void> | null = null;
+	private next: Promise<void> | null = null;
+	private waiters = 0;
 
 	constructor(
 		private readonly url: URL,
@@ -76,11 +93,27 @@ class KeySet {
 	}
 
 	/** Whether the set has been fetched during this call. */
-	async refresh(): Promise<boolean> {
-		if (!this.waiting && this.clock() < this.nextFetchAt) return false;
-		this.waiting ??= within(TIMES.waitMs, this.fetch());
-		await this.waiting;
+	async refresh(asker: Asker): Promise<boolean> {
+		const before = this.fetchedAt;
+		const isDue = this.clock() - before >= REFETCH_MS[asker.mayWait ? 'waiting' : 'otherwise'];
+		if (!this.waiting && this.clock() - this.failedAt < TIMES.afterFailureMs) return false;
+		if (this.waiting || isDue) await this.fetchNow();
+		else if (asker.mayWait && this.waiters < MOST_WAITING) {
+			this.waiters++;
+			this.next ??= sleep(before + REFETCH_MS.waiting - this.clock()).then(() => {
+				this.next = null;
+				return this.fetchNow();
+			});
+			await within(TIMES.waitMs, this.next);
+			this.waiters--;
+		} else return false;
+		// A request is tried under each of two secrets, and must not wait twice.
+		asker.mayWait = false;
 		return this.failure === null;
+	}
+
+	private fetchNow(): Promise<void> {
+		return (this.waiting ??= within(TIMES.waitMs, this.fetch()));
 	}
 
 	private async fetch(): Promise<void> {
@@ -90,14 +123,13 @@ class KeySet {
 		this.waiting = null;
 		if (keys.length === 0 || keys.length > MOST_KEYS) {
 			const amount = keys.length === 0 ? 'no' : `more than ${MOST_KEYS}`;
-			this.failure = text.ok ? `sent ${amount} keys` : text.detail;
-			this.nextFetchAt = this.clock() + TIMES.afterFailureMs;
+			this.failure = text.ok ? fail('failed', `sent ${amount} keys`) : text;
+			this.failedAt = this.clock();
 			return;
 		}
 		this.keys = keys;
 		this.failure = null;
 		this.fetchedAt = this.clock();
-		this.nextFetchAt = this.fetchedAt + REFETCH_MS;
 	}
 }
 
@@ -112,17 +144,22 @@ export class KeySets {
 		});
 	}
 
-	async try(url: URL, keyId: string | null, test: KeyTest): Promise<Result<null, Rejection>> {
+	async try(
+		url: URL,
+		keyId: string | null,
+		test: KeyTest,
+		asker: Asker,
+	): Promise<Result<null, Rejection>> {
 		const set = this.sets.memo(url.href);
 		const passes = async (): Promise<boolean> => {
 			for (const key of set.named(keyId)) if (await test(key)) return true;
 			return false;
 		};
-		let isCurrent = !set.isFresh && (await set.refresh());
+		let isCurrent = !set.isFresh && (await set.refresh(asker));
 		if (await passes()) return ok(null);
 		if (keyId !== null && set.named(keyId).length > 0) return NO_PUBLISHED_KEY_MATCHES;
 		if (!isCurrent) {
-			isCurrent = await set.refresh();
+			isCurrent = await set.refresh(asker);
 			if (isCurrent && (await passes())) return ok(null);
 		}
 		if (set.failure !== null) return unreachable(NO_KEY, url, set.failure);

@@ -3,9 +3,11 @@ import type { WebhookRequest } from '../request/request';
 import { fail, ok, type Result } from '../result';
 import type { KeyServers, Proof, ProofContext, Scheme, SignedBytes } from '../schemes/scheme';
 import { SECOND_MS } from '../time';
+import { sourceOf } from './addresses';
 import type { CandidateKey, Candidates, KeyQuery, KeyResolver } from './keys';
 import { notConfigured, type Refusal } from './refusal';
 import type { SecretSource } from './secrets';
+import { barredUrls } from './urls';
 
 /** A request, and what it is verified against. */
 export interface Verification {
@@ -16,6 +18,8 @@ export interface Verification {
 	readonly params?: KeyQuery['params'];
 	/** Where it came from. Fetches of keys are shared out by it. */
 	readonly address?: string | null;
+	/** Set where it is verified again, and no sender waits. */
+	readonly isKept?: boolean;
 	readonly keys: KeyResolver;
 	/** Without them, nothing is fetched. */
 	readonly keyServers?: KeyServers;
@@ -94,7 +98,8 @@ export async function authenticate(check: Verification): Promise<Result<Authenti
 
 export function contextOf(check: Verification): ProofContext {
 	const { request, otherUrls = [], nowMs, toleranceSeconds, keyServers } = check;
-	return { urls: [request.url, ...otherUrls], nowMs, toleranceSeconds, keyServers };
+	const asker = { source: sourceOf(check.address ?? null), mayWait: !check.isKept };
+	return { urls: [request.url, ...otherUrls], asker, nowMs, toleranceSeconds, keyServers };
 }
 
 function otherProofs(
@@ -107,6 +112,12 @@ function otherProofs(
 }
 
 const MISMATCH = fail('signature_mismatch', 'No signature matches the secret');
+
+const OTHER_ADDRESS = fail(
+	'signature_mismatch',
+	"The request is signed for another address than this trigger's",
+	'If your sender calls n8n at another address than the one that the trigger shows, enter that whole URL as "Public URL" under Options. Otherwise someone has sent on a request that was meant for another server.',
+);
 
 function match(
 	check: Verification,
@@ -126,7 +137,13 @@ function match(
 				return refusal ?? ok({ key, secret, account, signedBytes, signedAtMs, content });
 		}
 	}
-	return ifNoneMatches ?? MISMATCH;
+	if (ifNoneMatches) return ifNoneMatches;
+	if (!scheme.signing.covers.url) return MISMATCH;
+	const elsewhere = otherProofs({ ...check, otherUrls: barredUrls(check) }, content);
+	const isForOther = keys.some(
+		({ key, refusal }) => !refusal && elsewhere.some(({ verify }) => verify(key)),
+	);
+	return isForOther ? OTHER_ADDRESS : MISMATCH;
 }
 
 async function matchAsync(
@@ -136,11 +153,12 @@ async function matchAsync(
 	{ keys, ifNoneMatches }: Candidates,
 ): Promise<Result<Authentic, Refusal>> {
 	const rejections: Refusal[] = [];
+	const context = contextOf(check);
 	for (const candidate of keys) {
 		const { key, secret, account, refusal } = candidate;
 		const usable = refusal ? ok(null) : checkKey(check.scheme, candidate);
 		if (!usable.ok) return usable;
-		const verified = (await verifyAsync?.(key, contextOf(check))) ?? MISMATCH;
+		const verified = (await verifyAsync?.(key, context)) ?? MISMATCH;
 		if (verified.ok) {
 			const content = unwrapped(check.scheme, check.request, parsed);
 			return (

@@ -37,7 +37,7 @@ export async function keepRefused(
 }
 
 /** Writes the refused requests that still wait in memory for this inbox. Never rejects. */
-export async function flushRefused(endpoint: Endpoint): Promise<void> {
+export async function flushRefused(endpoint: Pick<Endpoint, 'inbox'>): Promise<void> {
 	await writer.flush(endpoint);
 }
 
@@ -53,9 +53,7 @@ export async function keepForRecheck(
 	// The same key each time, so that a write which timed out and is repeated keeps it once.
 	const outcome = { ...refused, keptAs: digestOf(['kept', requestId]) };
 	const toKeep = { scheme, request, otherUrls, params, requestId, outcome };
-	const { notKept, pushedOut } = await writeRefused(endpoint, [toKeep]);
-	if (pushedOut > 0) endpoint.report({ kind: 'not_kept', requests: pushedOut });
-	return notKept === 0;
+	return (await writeRefused(endpoint, [toKeep])) === 0;
 }
 
 /** Gives the outcomes with what became of the events. They are kept as verified, so they hold no token. */

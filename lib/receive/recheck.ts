@@ -73,6 +73,7 @@ export async function recheckRefused(
 	const { keys } = accountLookup(endpoint, restored.request, params) ?? endpoint;
 	const verification = {
 		...{ ...restored, otherUrls, params, address, keys, keyServers },
+		isKept: true,
 		toleranceSeconds: settings.toleranceSeconds,
 		nowMs: Date.parse(receivedAt),
 	};

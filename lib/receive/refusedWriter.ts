@@ -39,11 +39,11 @@ interface Target {
 	retryAt: number;
 }
 
-/** Gives how many of these could not be kept, and how many the store dropped for room. Rejects while the store is away or full. */
+/** Gives how many could not be kept. What the store drops for room, it counts itself. Rejects while it is away or full. */
 export async function writeRefused(
 	endpoint: Endpoint,
 	requests: readonly ToKeep[],
-): Promise<{ notKept: number; pushedOut: number }> {
+): Promise<number> {
 	const { inbox, settings, sealingKey } = endpoint;
 	const store = await endpoint.openStore();
 	const records = [];
@@ -57,7 +57,7 @@ export async function writeRefused(
 		// Its ID and type would be a stranger's words.
 		records.push({ key, receipt: key, id: null, type: null, payload, source });
 	}
-	if (records.length === 0) return { notKept: requests.length, pushedOut: 0 };
+	if (records.length === 0) return requests.length;
 	const { keepMs } = KEPT_REFUSED;
 	const result = await store.keepRequests(
 		inbox,
@@ -65,12 +65,10 @@ export async function writeRefused(
 		{ state: 'refused', keepMs, most: KEPT_REFUSED, maxBytes: settings.maxBytes },
 		performance.now() + WRITE_TIME_MS,
 	);
-	return result.status === 'added'
-		? { notKept: requests.length - records.length, pushedOut: result.evicted }
-		: { notKept: requests.length, pushedOut: 0 };
+	return requests.length - (result.status === 'added' ? records.length : 0);
 }
 
-const nameOf = ({ inbox: { name, owner } }: Endpoint): string =>
+const nameOf = ({ inbox: { name, owner } }: Pick<Endpoint, 'inbox'>): string =>
 	`${owner.workflowId} ${owner.nodeId} ${name}`;
 
 /** Takes refused requests to their stores after the reply, at a pace that a flood cannot raise. */
@@ -104,7 +102,7 @@ export class RefusedWriter {
 	}
 
 	/** Writes all that waits for this inbox now. What its store does not take goes on waiting. Never rejects. */
-	async flush(endpoint: Endpoint): Promise<void> {
+	async flush(endpoint: Pick<Endpoint, 'inbox'>): Promise<void> {
 		const name = nameOf(endpoint);
 		if (!this.targets.has(name)) return;
 		await this.inTurn(async () => {
@@ -145,11 +143,11 @@ export class RefusedWriter {
 		if (!target) return true;
 		let again: Waiting[] = [];
 		try {
-			const { notKept, pushedOut } = await writeRefused(
+			const notKept = await writeRefused(
 				target.endpoint,
 				items.map(({ toKeep }) => toKeep),
 			);
-			target.dropped += notKept + pushedOut;
+			target.dropped += notKept;
 		} catch {
 			const now = performance.now();
 			again = items.filter(({ queuedAt }) => now - queuedAt < GIVE_UP_AFTER_MS);

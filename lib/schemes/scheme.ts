@@ -134,6 +134,15 @@ export interface ProofContext {
 	readonly toleranceSeconds: number;
 	/** Without them, nothing is fetched. */
 	readonly keyServers?: KeyServers;
+	readonly asker: Asker;
+}
+
+/** The request that a key is wanted for. */
+export interface Asker {
+	/** Fetches are shared out by this. */
+	readonly source: string;
+	/** Whether it waits for its turn. A kept request does not, since a thousand forgeries may be next. */
+	mayWait: boolean;
 }
 
 /** Why a well-formed proof does not pass. `not_configured` includes a key that cannot be had at the moment. */
@@ -145,9 +154,13 @@ export type KeyTest = (key: KeyObject) => boolean | Promise<boolean>;
 /** The senders' own servers. The caller has checked that each URL is the sender's. */
 export interface KeyServers {
 	/** Passes if a key of the set does. With no `keyId`, each is tried. */
-	tryKeySet(url: URL, keyId: string | null, test: KeyTest): Promise<Result<null, Rejection>>;
-	/** `requestMs` tells a request that comes again from one that is only verified again. */
-	certificate(url: URL, requestMs: number): Promise<Result<X509Certificate, Rejection>>;
+	tryKeySet(
+		url: URL,
+		keyId: string | null,
+		test: KeyTest,
+		asker: Asker,
+	): Promise<Result<null, Rejection>>;
+	certificate(url: URL, asker: Asker): Promise<Result<X509Certificate, Rejection>>;
 	/** Makes the GET request by which a subscription is confirmed. */
 	confirm(url: URL): Promise<Result<null, Rejection>>;
 }

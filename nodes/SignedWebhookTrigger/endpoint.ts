@@ -1,7 +1,6 @@
 import type { FunctionsBase, ITriggerFunctions, IWebhookFunctions } from 'n8n-workflow';
 import { SettingError } from '../../lib/errors';
 import { defaultInboxName } from '../../lib/event/identity';
-import { keyServers } from '../../lib/fetchedKeys/keyServers';
 import { defaultContentDays, readPolicy, type Policy } from '../../lib/inbox/policy';
 import { readChoice, readText, type RawValues } from '../../lib/input';
 import type { HistoryTarget } from '../../lib/outcomes/history';
@@ -18,6 +17,8 @@ import {
 	credentialIdOf,
 	SECRET_CREDENTIAL,
 } from '../shared/credentials';
+import { keyServersOf } from '../shared/keyServers';
+import { sealingKeyOf } from '../shared/sealingKey';
 import { readScheme } from '../shared/schemeParameters';
 import { openStore, storeIdOf } from '../shared/store';
 import { expressionError, fieldsOnRequest, parameterReader } from './expressions';
@@ -119,7 +120,8 @@ export function buildEndpoint(context: Context, inboxName?: string): TriggerEndp
 		needsStore: hasInbox || alwaysRemembers(scheme, settings.idSources),
 		isPerRequest,
 		keys: credentialKeys(secrets),
-		keyServers,
+		keyServers: keyServersOf(context),
+		sealingKey: sealingKeyOf(context),
 		clock: Date.now,
 		report: isTest ? logFor(context) : reportFor(context, target),
 	};

@@ -1,7 +1,6 @@
 import { stringify, type ParsedUrlQueryInput } from 'node:querystring';
 import type { IDataObject, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { SettingError } from '../../lib/errors';
-import { keyServers } from '../../lib/fetchedKeys/keyServers';
 import { readText, type RawValues } from '../../lib/input';
 import { authenticate, type Authentic, type Check } from '../../lib/receive/authenticate';
 import { diagnose } from '../../lib/receive/diagnose';
@@ -22,6 +21,7 @@ import { fail } from '../../lib/result';
 import { isoTime } from '../../lib/time';
 import { secretsOf } from '../shared/credentials';
 import { failItem } from '../shared/errors';
+import { keyServersOf } from '../shared/keyServers';
 import { asHtml, readScheme } from '../shared/schemeParameters';
 import { DEFAULT_BINARY_FIELD } from './properties';
 
@@ -116,7 +116,7 @@ async function checkOf(
 		request,
 		otherUrls,
 		keys: credentialKeys(secrets),
-		keyServers,
+		keyServers: keyServersOf(context),
 		secrets,
 		toleranceSeconds,
 		nowMs: Date.now(),

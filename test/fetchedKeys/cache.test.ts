@@ -7,6 +7,7 @@ import { httpsDownload } from '../../lib/fetchedKeys/download';
 import { createKeyServers } from '../../lib/fetchedKeys/keyServers';
 import { readKeySet } from '../../lib/fetchedKeys/keySets';
 import { authenticate } from '../../lib/receive/authenticate';
+import { Recovery } from '../../lib/receive/recovery';
 import type { WebhookRequest } from '../../lib/request/request';
 import { readToken } from '../../lib/schemes/jwt/token';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/time';
@@ -32,7 +33,7 @@ import {
 const rig = keyRig();
 const NEW_KEY = newRsaKey();
 const FETCHING = SENDERS.filter(({ keysAt }) => keysAt);
-const FORGERIES = 10_000;
+const STRANGER = '203.0.113.66';
 
 /** One forgery, then copies of it that each name a key or an address of their own. */
 function forger({ id, make, keysAt }: Sender): () => WebhookRequest {
@@ -55,52 +56,65 @@ function forger({ id, make, keysAt }: Sender): () => WebhookRequest {
 	};
 }
 
-/** Half arrive together, and half one by one. */
-async function flood(sender: Sender, count: number) {
+/** They arrive together, and each is sent twice, as a real sender's retry would be. */
+function flood(sender: Sender, count: number, address = STRANGER) {
 	const { keys } = rig.trigger(sender.id).endpoint;
-	const scheme = schemeOf(sender.id);
-	const next = forger(sender);
-	const verify = () =>
-		authenticate({
-			scheme,
-			request: next(),
-			keys,
-			keyServers: rig.keyServers,
-			toleranceSeconds: 300,
-			nowMs: Date.now(),
-		});
-	const results = await Promise.all(Array.from({ length: count / 2 }, verify));
-	while (results.length < count) results.push(await verify());
-	// Each got as far as its key.
-	const reasons = new Set(results.map((result) => result.ok || result.reason));
-	expect(['signature_mismatch', 'not_configured']).toEqual(expect.arrayContaining([...reasons]));
+	const check = { scheme: schemeOf(sender.id), keys, address, keyServers: rig.keyServers };
+	const forgeries = Array.from({ length: count / 2 }, forger(sender));
+	const results = [...forgeries, ...forgeries].map((request, index) =>
+		authenticate({ ...check, request, toleranceSeconds: 300, nowMs: Date.now() + index }),
+	);
+	return Promise.all(results).then((all) => {
+		// Each got as far as its key.
+		const reasons = new Set(all.map((result) => result.ok || result.reason));
+		expect(['signature_mismatch', 'not_configured']).toEqual(expect.arrayContaining([...reasons]));
+	});
 }
 
-describe.each(FETCHING)('$id', (sender) => {
-	const { id, make } = sender;
+test('a flood at once causes at most two fetches of each sender, and the known key goes on working', async () => {
+	for (const { id, make } of FETCHING) expect(await rig.trigger(id).send(make())).toBe('taken');
+	await Promise.all(
+		FETCHING.map(async (sender) => {
+			const { send } = rig.trigger(sender.id);
+			await flood(sender, 400);
+			expect(await send(sender.make({ id: 'after' }))).toBe('taken');
+			const { host, pathname } = new URL(sender.keysAt!);
+			const start = `https://${host}${pathname.slice(0, 22)}`;
+			expect(rig.server.requests.filter((url) => url.startsWith(start)).length).toBeLessThan(4);
+		}),
+	);
+}, 120_000);
 
-	test('10,000 forgeries cause at most four fetches, and the known key goes on working', async () => {
+describe.each(['aws-sns', 'paypal'])('the first real request of %s passes', (id) => {
+	const sender = senderOf(id);
+
+	test('while a stranger names unknown certificates', async () => {
+		const before = flood(sender, 40);
+		const real = rig.trigger(id).send(sender.make());
+		const meanwhile = new Promise(setImmediate).then(() => flood(sender, 40));
+		expect(await real).toBe('taken');
+		await Promise.all([before, meanwhile]);
+	});
+
+	test('right after its own address has named them, as behind a proxy', async () => {
+		await flood(sender, 40, '203.0.113.7');
 		const { send } = rig.trigger(id);
-		expect(await send(make({ id: 'before' }))).toBe('taken');
-		rig.elapsedMs += MINUTE_MS;
-		await flood(sender, FORGERIES);
-		expect(await send(make({ id: 'after' }))).toBe('taken');
-		expect(rig.server.connections).toHaveLength(1 + (sender.isToken || id === 'fal' ? 1 : 4));
-	}, 120_000);
+		const burst = ['a', 'b', 'c'].map((each) => send(sender.make({ id: each })));
+		expect(await Promise.all(burst)).toEqual(['taken', 'taken', 'taken']);
+	});
+});
 
-	test('a flood that comes first delays the real key by one retry at most', async () => {
-		// Only where the request names the address can forgeries use up the fetches.
-		const namesAddress = !sender.isToken && id !== 'fal';
-		await flood(sender, namesAddress ? FORGERIES : 200);
-		let nowMs = Date.now();
-		const { send } = rig.trigger(id, { clock: () => nowMs });
-		const genuine = make();
-		expect(await send(genuine)).toBe(namesAddress ? TRY_AGAIN : 'taken');
-		await flood(sender, 200);
-		nowMs += 1000;
-		expect(await send(genuine)).toBe('taken');
-		expect(rig.server.connections.length).toBeLessThanOrEqual(5);
-	}, 120_000);
+test('each cause of a missing key has its code', async () => {
+	const codeOf = async (id: string, ...requests: WebhookRequest[]) => {
+		const { send, outcomes } = rig.trigger(id);
+		await Promise.all(requests.map(send));
+		return new Set(outcomes.map((each) => each.kind === 'refused' && each.code));
+	};
+	rig.server.pages.set(AT.google, (response) => response.writeHead(500).end());
+	expect(await codeOf('google-pubsub', pubsub())).toEqual(new Set(['key_server']));
+	expect(
+		await codeOf('aws-sns', ...Array.from({ length: 3 }, forger(senderOf('aws-sns')))),
+	).toEqual(new Set(['unknown_key', 'key_fetch_limit']));
 });
 
 test('a slow key server gives 503 while it is still silent, and its late answer serves the retry', async () => {
@@ -117,18 +131,27 @@ test('a slow key server gives 503 while it is still silent, and its late answer 
 
 test('a download that never ends is given up', async () => {
 	rig.server.pages.set(AT.google, (response) => response.write('{'));
-	const result = await httpsDownload(rig.server.agent, 200)(new URL(AT.google));
+	const result = await httpsDownload(rig.server.agent, { timeoutMs: 200 })(new URL(AT.google));
 	expect(result).toMatchObject({ ok: false, detail: 'did not answer in time' });
 });
 
-test('a new key is fetched when it is first named, but not within a minute of the last fetch', async () => {
+test('a new key passes when it is first named, though a stranger has just caused a fetch', async () => {
 	const { send } = rig.trigger('google-pubsub');
-	const rolled = () => pubsub({ key: NEW_KEY, header: { kid: 'k2' }, id: 'e2' });
-	await send(pubsub());
+	expect(await send(pubsub({ key: NEW_KEY, header: { kid: 'made-up' } }))).toBe(MISMATCH);
 	rig.server.pages.set(AT.google, keySet({ k1: RSA, k2: NEW_KEY }));
-	expect(await send(rolled())).toBe(TRY_AGAIN);
+	// Most of the pause between two fetches.
+	rig.elapsedMs += 1500;
+	expect(await send(pubsub({ key: NEW_KEY, header: { kid: 'k2' } }))).toBe('taken');
+});
+
+test('kept forgeries that are verified again wait for no fetch, and cause at most one', async () => {
+	const sender = senderOf('google-pubsub');
+	const { send, endpoint } = rig.trigger(sender.id, { settings: { keepRefused: true } });
+	await Promise.all(Array.from({ length: 20 }, forger(sender)).map(send));
 	rig.elapsedMs += MINUTE_MS;
-	expect(await send(rolled())).toBe('taken');
+	rig.server.requests.length = 0;
+	await new Recovery(endpoint, async () => {}, 0).onPulse({ keptRefused: 20, marks: {} });
+	expect(rig.server.requests).toHaveLength(1);
 });
 
 test('a key that is withdrawn stops working within an hour', async () => {

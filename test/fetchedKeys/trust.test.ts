@@ -3,6 +3,7 @@ import { createPublicKey, generateKeyPairSync } from 'node:crypto';
 import { Recovery } from '../../lib/receive/recovery';
 import { SCHEMES } from '../../lib/schemes/registry';
 import { keyOf } from '../support/keys';
+import { waitFor } from '../support/n8n/wait';
 import { keyRig, MALFORMED, MISMATCH, schemeOf, TRY_AGAIN } from './rig';
 import { APPLE, AT, newEcKey, newRsaKey, PAGES, publicPem, request, RSA, SENDERS } from './senders';
 
@@ -160,7 +161,11 @@ describe.each(SENDERS)('$id', ({ id, make, credential, stranger, keysAt, isToken
 		rig.elapsedMs += 5000;
 		// Without an ID it waits for a person's word.
 		const marks = id === 'google-chat' ? { recheckAskedAt: 1 } : {};
-		await new Recovery(endpoint, async () => {}, 0).onPulse({ keptRefused: 1, marks });
+		// Its address may have to wait for its next turn to fetch.
+		await waitFor('the kept request to pass', async () => {
+			await new Recovery(endpoint, async () => {}, 0).onPulse({ keptRefused: 1, marks });
+			return (await stored()).length > 0;
+		});
 		expect(await stored()).toHaveLength(1);
 	});
 });

@@ -13,7 +13,12 @@ export type Verdict = Result<null, Rejection>;
 const KEY_LIKE = /-----BEGIN|^LS0tLS1|^M[A-Za-z\d+/]{55}/;
 const LEAST_RSA_BITS = 2048;
 
-const OFFLINE: Rejection = fail('not_configured', "The sender's key is not fetched here");
+const OFFLINE: Rejection = fail(
+	'not_configured',
+	"The sender's key is not fetched here",
+	'',
+	'key_server',
+);
 
 const NOT_THE_PASTED_KEY: Rejection = fail(
 	'signature_mismatch',
@@ -34,7 +39,7 @@ export function asyncProof(
 		verifyAsync: (key, context) =>
 			verify(key, context).catch((error: unknown) => {
 				if (!(error instanceof SettingError)) throw error;
-				return fail('not_configured', error.message, error.advice);
+				return fail('not_configured', error.message, error.advice, 'secret');
 			}),
 	};
 }
@@ -84,22 +89,22 @@ export function senderKey(type: KeyType): SenderKey {
 }
 
 export async function fromKeySet(
-	{ keyServers }: ProofContext,
+	{ keyServers, asker }: ProofContext,
 	url: URL,
 	keyId: string | null,
 	test: KeyTest,
 ): Promise<Verdict> {
-	return (await keyServers?.tryKeySet(url, keyId, test)) ?? OFFLINE;
+	return (await keyServers?.tryKeySet(url, keyId, test, asker)) ?? OFFLINE;
 }
 
 /** `subject` is what a line of the certificate's subject must match. */
 export async function fromCertificate(
-	{ keyServers, nowMs }: ProofContext,
+	{ keyServers, asker, nowMs }: ProofContext,
 	url: URL,
 	test: KeyTest,
 	subject?: RegExp,
 ): Promise<Verdict> {
-	const found = (await keyServers?.certificate(url, nowMs)) ?? OFFLINE;
+	const found = (await keyServers?.certificate(url, asker)) ?? OFFLINE;
 	if (!found.ok) return found;
 	const certificate = found.value;
 	if (!isValidAt(certificate, nowMs) || subject?.test(certificate.subject) === false) {
