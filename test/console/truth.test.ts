@@ -303,7 +303,7 @@ test('a console that can reach no inbox says so, and does not blame the store', 
 		open: () => Promise.reject(new SettingError('It has no credential', 'Choose one.')),
 	});
 	expect(await blind.read()).toMatch(
-		/This console watches no inbox.*It has no credential\. Choose one/,
+		/this console watches nothing.*It has no credential\. Choose one/,
 	);
 	expect(await health('', blind)).toEqual([
 		503,

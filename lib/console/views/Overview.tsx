@@ -12,7 +12,7 @@ const needsAttention = ({ findings }: InboxStanding): boolean => findings.length
 
 export function headlineOf({ inboxes, storeDown }: Standing): string {
 	if (storeDown) return 'The store needs attention';
-	if (inboxes.length === 0) return 'This console watches no inbox';
+	if (inboxes.length === 0) return 'No inbox yet, so this console watches nothing';
 	const { length } = inboxes.filter(needsAttention);
 	if (length === 0) return inboxes.some(doubtOf) ? 'No fault is known' : 'Nothing needs attention';
 	return length === 1 ? '1 inbox needs attention' : `${numberText(length)} inboxes need attention`;
