@@ -1,5 +1,9 @@
 const { reporters, transform, transformIgnorePatterns } = require('./jest.config');
 
+// As in the tests of the store, CI leaves nothing out.
+const needsRoot = process.env.CI || process.getuid?.() === 0 ? [] : ['small-disk.test.ts'];
+for (const file of needsRoot) process.stderr.write(`Left out: ${file}, which needs root.\n`);
+
 const common = { transform, transformIgnorePatterns };
 
 module.exports = {
@@ -23,6 +27,7 @@ module.exports = {
 			...common,
 			displayName: 'own n8n',
 			testMatch: ['<rootDir>/test/e2e/own-n8n/**/*.test.ts'],
+			testPathIgnorePatterns: needsRoot,
 		},
 	],
 };

@@ -39,17 +39,19 @@ test('a request for an account that is added later is kept, runs, and shows in t
 	const inboxName = uniquePath();
 	const receiver = await newReceiver({
 		secrets: { accounts },
-		parameters: { keepRefused: true, settings: { ...BY_HEADER, inboxName } },
+		parameters: { settings: { ...BY_HEADER, inboxName } },
 	});
 	const inbox = inboxNode(n8n, 'embedded', receiver.credential, inboxName);
 	expect(await receiver.answerTo(order('west', 'w-secret'))).toBe('401 signature_mismatch');
+	expect(JSON.stringify(await inbox({ operation: 'getRequests' }))).toContain(
+		'that the credential does not have',
+	);
 	const singleAccounts = { account1: { name: 'west', secret: 'w-secret' } };
 	await n8n.updateCredential(receiver.credential, { accounts, singleAccounts });
 	await inbox({ operation: 'recheck' });
 	expect(await receiver.items(1)).toMatchObject([{ json: { event: { account: 'west' } } }]);
 	const requests = await inbox({ operation: 'getRequests' });
 	expect(requests).toContainEqual(expect.objectContaining({ reason: 'accepted', account: 'west' }));
-	expect(JSON.stringify(requests)).toContain('that the credential does not have');
 });
 
 test('publishing names a bad line by its number', async () => {

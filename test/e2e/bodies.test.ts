@@ -116,6 +116,7 @@ test("the item has the stock Webhook node's shape, plus the event", async () => 
 			receivedAt: anIsoTime,
 			secret: 'current',
 			attempt: 1,
+			replays: 0,
 			receipt: expect.any(String),
 		},
 	});

@@ -26,14 +26,12 @@ const imported = new Set<string>();
 const published: string[] = [];
 let credential: Credential;
 let outside: Recorder;
-let inboxName: string;
 
 beforeAll(async () => {
 	credential = await n8n.createCredential('signedWebhookApi', { secret: SECRET });
 });
 beforeEach(async () => {
 	outside = await startRecorder();
-	inboxName = uniquePath();
 });
 afterEach(async () => {
 	for (const id of published.splice(0)) await n8n.unpublish(id);
@@ -48,11 +46,7 @@ async function setUp(
 ) {
 	const id = await n8n.createWorkflow(JSON.parse(read(name)));
 	imported.add(name);
-	const example: Workflow = JSON.parse(
-		read(name)
-			.replace(/https:\/\/\w+\.example\.com/g, origin)
-			.replaceAll('stripe-payments', inboxName),
-	);
+	const example: Workflow = JSON.parse(read(name).replace(/https:\/\/\w+\.example\.com/g, origin));
 	const path = uniquePath();
 	for (const node of example.nodes) {
 		if (node.parameters.path) {
@@ -70,7 +64,7 @@ async function setUp(
 	await n8n.updateWorkflow(id, example);
 	await n8n.publish(id);
 	published.push(id);
-	return { id, path, url: n8n.webhookUrl(path) };
+	return { id, triggerId: example.nodes[0]!.id, path, url: n8n.webhookUrl(path) };
 }
 
 const INVOICE = {
@@ -208,7 +202,7 @@ test('a failed event gives an alert, and runs again on replay, which ends the al
 	await send(payments.url, stripe(INVOICE));
 	const watcher = await setUp('failed-events-alert', (parameters) => {
 		// The other examples' inboxes have the same credential.
-		parameters.inbox = { __rl: true, mode: 'name', value: inboxName };
+		parameters.inbox = { __rl: true, mode: 'name', value: `${payments.id}:${payments.triggerId}` };
 	});
 
 	const alert = await waitFor('an alert', () => callsTo('/your-incoming-webhook')[0]);

@@ -102,9 +102,20 @@ test('a failed event is listed, and once the workflow is mended Replay runs it o
 	]);
 	expect((await replay()).rows).toEqual([{ inbox, replayed: 1 }]);
 	const [done] = await eventsIn(inbox, 'done');
-	expect(done.body).toBeUndefined();
+	expect(done.body).toEqual(failed.body);
 	expect(recorder.calls.map((call) => call.json)).toEqual([{ kept: 2 }]);
 	expect((await post('order-1')).json).toEqual({ reason: 'duplicate' });
+});
+
+test('with no option set, an order that has run is found by its number', async () => {
+	const { trigger, post } = receiver({ inboxName: undefined });
+	const id = await n8n.deploy(workflow([trigger, noOp()]));
+	for (const order of [48151, 62342]) await post(`evt_${order % 10}`, { order });
+	const inbox = `${id}:${trigger.id}`;
+	await eventsIn(inbox, 'done', 2);
+
+	const search = await inboxTool(inbox, [{ filters: { search: '62342' } }]);
+	expect((await search()).rows).toMatchObject([{ state: 'done', body: { order: 62342 } }]);
 });
 
 test('with three attempts allowed, work that fails once runs twice', async () => {

@@ -125,14 +125,15 @@ describe.each(['redis', 'postgres'] as const)('a trigger on %s', (engine) => {
 		expect(await testWith({ caCertificate })).toEqual(failure(/certificate .* not trusted/));
 	});
 
-	test('the credential test warns of a server that may lose events, in the log too', async () => {
+	test('the credential test fails for a server that loses events, unless the credential vouches for it', async () => {
 		const [setting, value] = engine === 'redis' ? ['appendonly', 'no'] : ['fsync', 'off'];
 		const risky = await startServer[engine]({ settings: { [setting]: value } });
-		const result = await n8n
-			.testCredential(risky.credentialType, risky.credential)
-			.finally(risky.stop);
-		const warning = new RegExp(`Warning: .* Set ${setting} to`);
-		expect(result).toEqual({ status: 'OK', message: expect.stringMatching(warning) });
-		expect(n8n.log()).toMatch(warning);
+		const testWith = (keepsDataAnotherWay: boolean) =>
+			n8n.testCredential(risky.credentialType, { ...risky.credential, keepsDataAnotherWay });
+		const results = await Promise.all([false, true].map(testWith)).finally(risky.stop);
+		expect(results).toMatchObject([
+			{ status: 'Error', message: expect.stringContaining(`Set ${setting} to`) },
+			{ status: 'OK' },
+		]);
 	});
 });

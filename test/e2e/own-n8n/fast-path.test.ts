@@ -118,7 +118,8 @@ async function runSuite(name: string, base: string) {
 		});
 		const headers = Object.entries(reply.headers).filter(([key]) => !TRANSPORT_HEADERS.has(key));
 		replies[label] = { answer: answerOf(reply), headers: Object.fromEntries(headers) };
-		if (reply.json) routed.add(cameThroughRouter(reply));
+		// The fast path asks the router whose a path with parameters is.
+		if (reply.json && path !== sms) routed.add(cameThroughRouter(reply));
 	}
 	const items = (await work.waitForCalls(4)).map(({ text }) =>
 		text
@@ -210,7 +211,7 @@ describe('with the variable unset', () => {
 
 	test("it gives the router's replies and items, ahead of the router", async () => {
 		// Triggers start a moment after n8n is ready.
-		for (const path of ['plain', 'meta', `${WEBHOOK_ID}/shop/north/sms`])
+		for (const path of ['plain', 'meta'])
 			await waitFor(path, async () => !cameThroughRouter(await send(n8n.webhookUrl(path))));
 		expect(await runSuite('fast', n8n.webhookUrl(''))).toEqual({ ...atRouter, routed: [false] });
 	});

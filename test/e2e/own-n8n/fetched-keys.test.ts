@@ -72,14 +72,17 @@ test("each provider's events run at both URLs, with one fetch through the proxy,
 		];
 		// No setting replaces Apple's root, so the tests' chain cannot pass.
 		const genuine = id === 'apple-app-store' ? MISMATCH : TAKEN;
-		// Another Kinde business has keys of its own, and an unknown key could be a new one.
-		const refusal = id === 'kinde' ? '503 not_configured' : MISMATCH;
-		expect([id, ...answers]).toEqual([id, genuine, genuine, refusal]);
+
+		expect([id, ...answers]).toEqual([id, genuine, genuine, MISMATCH]);
 	}
 	const url = n8n.webhookUrl(triggers.pathOf('aws-sns'));
 	expect(await deliver(url, from.subscription())).toBe('200 subscribed');
 
-	expect(server.requests).toEqual([...SENDERS.flatMap(({ keysAt }) => keysAt ?? []), AT.confirm]);
+	// Another Kinde business has keys of its own, and an unknown key could be a new one.
+	const fetched = SENDERS.flatMap(({ id, keysAt = [] }) =>
+		id === 'kinde' ? [keysAt, keysAt] : keysAt,
+	);
+	expect(server.requests).toEqual([...fetched, AT.confirm]);
 	const ran = all.flatMap(({ id }) => (id === 'apple-app-store' ? [] : [id, id]));
 	const runs = await n8n.finishedExecutions(triggers.id, ran.length);
 	const items = runs.flatMap((run) => run.items('No Operation'));

@@ -1,12 +1,13 @@
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { Agent } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 
+import { createStore } from '../../../lib/store/open';
+import { canMount, mountSmallDisk } from '../../store/support/smallDisk';
 import { from, SECRET } from '../../support/endpoint';
 import { inParallel } from '../../support/inParallel';
 import {
@@ -29,13 +30,7 @@ let recorder: Recorder;
 let workflowId: string;
 let storeFolder: string;
 
-// A disk small enough to fill takes root to mount.
-const hasSmallDisk = Boolean(process.env.CI) || process.getuid?.() === 0;
-function asRoot(...command: string[]) {
-	const [program, ...args] = process.getuid?.() === 0 ? command : ['sudo', '-n', ...command];
-	const { status, stderr } = spawnSync(program, args, { encoding: 'utf8' });
-	if (status !== 0) throw new Error(`${command.join(' ')}: ${stderr}`);
-}
+let disk: ReturnType<typeof mountSmallDisk> | undefined;
 
 beforeAll(async () => {
 	recorder = await startRecorder();
@@ -43,10 +38,9 @@ beforeAll(async () => {
 		intake: true,
 		prepare: (dataFolder) => {
 			storeFolder = join(dataFolder, 'signed-webhook');
-			mkdirSync(storeFolder, { mode: 0o700 });
 			// Storing and then erasing the 2 MB event takes about 7 MB, in the file and its log.
-			const options = `size=24m,mode=700,uid=${process.getuid?.()}`;
-			if (hasSmallDisk) asRoot('mount', '-t', 'tmpfs', '-o', options, 'tmpfs', storeFolder);
+			disk = canMount ? mountSmallDisk(24) : undefined;
+			if (disk) symlinkSync(disk.folder, storeFolder);
 		},
 	});
 	const credential = await n8n.createCredential('signedWebhookApi', { secret: SECRET });
@@ -57,8 +51,8 @@ beforeAll(async () => {
 	workflowId = await n8n.deploy(workflow([trigger, postItemTo(recorder.url)]));
 });
 afterAll(async () => {
-	if (hasSmallDisk) asRoot('umount', '--lazy', storeFolder);
 	await n8n.stop();
+	disk?.unmount();
 	await recorder.stop();
 });
 
@@ -79,7 +73,7 @@ async function openIntakeWith(start: string): Promise<Socket> {
 
 const FORGERIES = sized(50, 2000);
 
-test(`${FORGERIES} forged requests at each URL leave no execution, no stored byte and a handful of log lines`, async () => {
+test(`${FORGERIES} forged requests at each URL run nothing, and leave no event and a handful of log lines`, async () => {
 	const direct = signedWebhookTrigger(
 		{ path: 'direct', scheme: 'tgwitness', delivery: 'direct' },
 		{ credentials: [await n8n.createCredential('signedWebhookApi', { secret: SECRET })] },
@@ -95,7 +89,10 @@ test(`${FORGERIES} forged requests at each URL leave no execution, no stored byt
 	expect((await send(n8n.webhookUrl('direct'), signed('forged', 'guess'))).status).toBe(401);
 	agent.destroy();
 
-	expect([await n8n.executions(workflowId), await n8n.executions(directId)]).toEqual([[], []]);
+	// They look like a changed secret, which is told once, in an execution that fails at the trigger.
+	const executions = await n8n.executions(workflowId);
+	expect([[], ['error']]).toContainEqual(executions.map(({ status }) => status));
+	expect([recorder.calls, await n8n.executions(directId)]).toEqual([[], []]);
 	const lines = n8n
 		.log()
 		.split('\n')
@@ -113,7 +110,7 @@ function storedRows() {
 	const file = readdirSync(storeFolder).find((name) => name.endsWith('.sqlite'))!;
 	const database = new DatabaseSync(join(storeFolder, file), { readOnly: true });
 	const count = (table: string) => database.prepare(`SELECT count(*) AS n FROM ${table}`).get()!.n;
-	const rows = { events: count('events'), claims: count('claims') };
+	const rows = { events: count("events WHERE phase != 'refused'"), claims: count('claims') };
 	database.close();
 	return rows;
 }
@@ -148,7 +145,7 @@ test('500 stalled connections and many oversized bodies leave n8n answering, wit
 	await Promise.all(bothUrls().map(ran));
 });
 
-if (hasSmallDisk) {
+if (canMount) {
 	test('a full disk gives 503, and recovery needs no restart', async () => {
 		const filler = join(storeFolder, 'filler');
 		expect(() => writeFileSync(filler, Buffer.alloc(26_000_000))).toThrow(/ENOSPC/);
@@ -162,7 +159,8 @@ if (hasSmallDisk) {
 			expect((await send(url, signed('forged', 'guess'))).status).toBe(401);
 		}
 		rmSync(filler);
-		expect((await send(n8n.webhookUrl('in'), large())).status).toBe(202);
+		// It was held meanwhile, and may have been stored since.
+		expect([200, 202]).toContain((await send(n8n.webhookUrl('in'), large())).status);
 		await ran('large');
 	});
 } else {
@@ -188,10 +186,8 @@ test('a shutdown finishes the request and the run in hand; without the variable,
 	await once(socket, 'readable');
 
 	const ended = n8n.main.shutDown();
-	await waitFor(
-		'the route to close',
-		async () => (await send(n8n.intakeUrl('in'))).status === 503,
-		{ intervalMs: 10 },
+	await waitFor('n8n to wait for the run', () =>
+		/Waiting for \d+ active executions/.test(n8n.log()),
 	);
 	socket.write(body);
 	expect(await text(socket)).toContain('HTTP/1.1 202');
@@ -200,10 +196,29 @@ test('a shutdown finishes the request and the run in hand; without the variable,
 
 	const { env } = n8n.main;
 	delete env.SIGNED_WEBHOOK_INTAKE_PORT;
+	// For the next test, which would otherwise need a restart of its own.
+	env.EXECUTIONS_DATA_SAVE_ON_SUCCESS = 'none';
 	await n8n.main.start();
 	await ran('in-hand');
 	expect(recorder.eventIds().filter((id) => id === 'running')).toHaveLength(1);
 	expect(listeningPorts(n8n.main.pid!)).toEqual(
 		[env.N8N_PORT, env.N8N_RUNNERS_BROKER_PORT].map(Number).sort(),
 	);
+});
+
+test("where the instance saves no successful executions, no done event's content is in the store", async () => {
+	expect(n8n.main.env.EXECUTIONS_DATA_SAVE_ON_SUCCESS).toBe('none');
+	expect((await send(n8n.webhookUrl('in'), signed('private'))).status).toBe(202);
+	await ran('private');
+	const store = createStore({ engine: 'embedded', directory: storeFolder });
+	const inbox = (await store.listInboxes()).find(({ owner }) => owner.workflowId === workflowId)!;
+	const done = async () => (await store.list(inbox.name, { states: ['done'], limit: 100 })).events;
+	await waitFor('the event to be done', async () =>
+		(await done()).some(({ id }) => id === 'private'),
+	);
+	await waitFor('earlier content to go too', async () =>
+		(await done()).every(({ payload }) => payload === null),
+	);
+	expect((await done()).map(({ id }) => id)).toContain('running');
+	await store.close();
 });

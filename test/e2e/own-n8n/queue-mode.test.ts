@@ -3,5 +3,7 @@ import './queue/console';
 import './queue/fastPath';
 import './queue/flow';
 import './queue/alerts';
+import './queue/told';
+import './queue/settings';
 import './queue/runs';
 import './queue/history';

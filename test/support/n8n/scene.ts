@@ -84,11 +84,11 @@ export class Scene {
 		}
 	}
 
-	/** Resolves when the trigger takes requests again after a restart. */
+	/** Resolves when the trigger has the event, after a restart. An earlier try may have been held, and stored since. */
 	async deliverOnceServed(id: string): Promise<void> {
 		await waitFor(
 			`${id} to be accepted`,
-			async () => (await this.answerTo(id)) === '202 accepted',
+			async () => /^(202 accepted|200 duplicate)$/.test(await this.answerTo(id)),
 			{
 				intervalMs: 500,
 			},
