@@ -1,4 +1,4 @@
-// The first release's own code, from the project's history, to write and read stores of format 1 and to sign as it did.
+// A release's own code, from the project's history, to write and read stores of its format and to sign as it did.
 import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,7 +7,7 @@ import type { Inbox } from '../../lib/store/contract';
 import type { StoreConfig } from '../../lib/store/open';
 import { temporaryDirectory } from './stores';
 
-const COMMIT = 'fd22a55';
+const COMMIT_OF_FORMAT = { 1: 'fd22a55', 2: '1e12cf4' };
 const PROJECT = join(__dirname, '../..');
 
 /** A store by that release's contract, whose types are not part of this version. */
@@ -17,22 +17,24 @@ export interface Release {
 	/** Holds its files, and a link to this project's dependencies. */
 	readonly folder: string;
 	createStore(config: StoreConfig): FormerStore;
+	engineFor(config: StoreConfig): any;
 	/** Its own `customScheme`. */
 	customScheme(settings: object): any;
 	remove(): void;
 }
 
-export function unpackRelease(): Release {
+export function unpackRelease(format: 1 | 2 = 1): Release {
+	const commit = COMMIT_OF_FORMAT[format];
 	const folder = temporaryDirectory();
 	const remove = () => rmSync(folder, { recursive: true });
 	try {
 		const archive = join(folder, 'release.tar');
-		execFileSync('git', ['archive', '--output', archive, COMMIT], { cwd: PROJECT });
+		execFileSync('git', ['archive', '--output', archive, commit], { cwd: PROJECT });
 		execFileSync('tar', ['-xf', archive], { cwd: folder });
 	} catch (cause) {
 		remove();
 		const advice = 'In a shallow clone, run "git fetch --unshallow".';
-		throw new Error(`Commit ${COMMIT} cannot be unpacked. ${advice}`, { cause });
+		throw new Error(`Commit ${commit} cannot be unpacked. ${advice}`, { cause });
 	}
 	symlinkSync(join(PROJECT, 'node_modules'), join(folder, 'node_modules'));
 	// eslint-disable-next-line @typescript-eslint/no-require-imports
@@ -40,6 +42,7 @@ export function unpackRelease(): Release {
 	return {
 		folder,
 		createStore: (config) => load('store/open.ts').createStore(config),
+		engineFor: (config) => load('store/open.ts').engineFor(config),
 		customScheme: (settings) => load('schemes/custom.ts').customScheme(settings),
 		remove,
 	};

@@ -25,7 +25,7 @@ export class RedisEngine implements Engine {
 		perRequest: WEIGHT.perRecord,
 		perKeptContent: 350,
 		keptRoom: 50 * MB,
-		refusedRoom: 14 * MB,
+		refusedRoom: 12 * MB,
 		refusedHistoryRoom: 4 * MB,
 	};
 	/** When the server last had no limit on its memory, or would not say. */

@@ -13,7 +13,7 @@ const MARGIN_BYTES = 128 * 1024;
 const MOST_ROUNDS = 8;
 /** With less room than this, a store counts as full. */
 const USUAL_BYTES = 64 * 1024;
-/** A store that refused larger events counts as full for this long, unless they would fit by now. */
+/** A store that refused events counts as full for this long, unless they would fit well by now. */
 const REMEMBER_REFUSAL_MS = 5 * MINUTE_MS;
 
 /** Makes room for new records where the disk or the memory is short. Kept content goes first, then refused requests. */
@@ -63,7 +63,8 @@ export class Room {
 
 	async check(): Promise<void> {
 		const isRecent = performance.now() - this.lastRefusal.atMs < REMEMBER_REFUSAL_MS;
-		const bytes = Math.max(USUAL_BYTES, isRecent ? this.lastRefusal.bytes : 0);
+		// A server's use of memory wavers, and includes the call that brings the events.
+		const bytes = isRecent ? 2 * (this.lastRefusal.bytes + MARGIN_BYTES) : USUAL_BYTES;
 		const lacking = await this.session.run('room', { bytes });
 		if (lacking > 0 && lacking > (await this.weigh(true)).total) throw this.engine.fullError();
 	}

@@ -1,5 +1,7 @@
-import { openStore } from '../../../nodes/shared/store';
+import { openStore, storeCredentialTests } from '../../../nodes/shared/store';
 import { failureOf } from '../../store/support/samples';
+
+import { serverEngines, startServer } from '../../support/servers';
 
 const reading = (id: string, data: Record<string, string>) => async () => ({ id, data });
 
@@ -17,3 +19,26 @@ test('a credential that cannot be read or used is a store error', async () => {
 	expect(unusable.message).toMatch(/^Host/);
 	expect([unreadable.remedy, unusable.remedy]).toEqual(['wait', 'settings']);
 });
+
+test.each(serverEngines("the credential's test"))(
+	'the test of a %s credential fails where the server would lose events, unless it keeps them another way',
+	async (engine) => {
+		const [settings, test, named] =
+			engine === 'redis'
+				? [{ appendonly: 'no' }, storeCredentialTests.eventStoreRedisTest, /Set appendonly to yes/]
+				: [{ fsync: 'off' }, storeCredentialTests.eventStorePostgresTest, /Set fsync to on/];
+		const { credential, stop } = await startServer[engine]({ settings });
+		const tested = (changes: object) =>
+			test.call(
+				{ logger: console } as never,
+				{ name: 'Store', data: { ...credential, ...changes } } as never,
+			);
+		try {
+			expect(await tested({})).toEqual({ status: 'Error', message: expect.stringMatching(named) });
+			expect(await tested({ keepsDataAnotherWay: true })).toMatchObject({ status: 'OK' });
+		} finally {
+			await stop();
+		}
+	},
+	300_000,
+);

@@ -1,9 +1,11 @@
+import { StoreFull } from '../../../lib/store/contract';
 import { checkServer } from '../../../lib/store/check';
 import { freePort } from '../../support/n8n/ports';
 import { startRedis } from '../../support/servers';
 import type { RedisServer } from '../../support/servers';
 import { useStores } from '../support/engines';
 import { Proxy } from '../support/proxy';
+import { keepFrom, noise } from '../support/room';
 import * as samples from '../support/samples';
 import { documentedUser } from './documentedUser';
 
@@ -51,6 +53,41 @@ describe('the Redis engine', () => {
 
 		await configure('maxmemory', '0');
 		expect(await inbox.add('c')).toEqual(['stored']);
+	});
+
+	test('it stops adding at 80% of maxmemory, once kept content and refused requests have given way', async () => {
+		const maxBytes = 20 * 2 ** 20;
+		await configure('maxmemory', `${maxBytes}`);
+		const store = open(server.config);
+		const inbox = inboxOn(store);
+		const add = (id: string) =>
+			store.add(INBOX, [samples.eventOf(id, { payload: noise(100_000) })], samples.ROOMY);
+		await keepFrom(store, INBOX, 'sender', samples.numbered(20, 'refused'), 100_000);
+		for (const id of samples.numbered(20, 'done')) await add(id);
+		await inbox.take({ size: 20 });
+		await inbox.settle(samples.numbered(20, 'done'), done(HOUR, HOUR));
+
+		let [stored, refusal] = [0, undefined];
+		while (!refusal) {
+			await add(`e${stored}`).then(
+				() => stored++,
+				(error) => (refusal = error),
+			);
+			if ((await inbox.count()).refused < 20)
+				expect(await inbox.get('done19')).toMatchObject({ bytes: 0 });
+		}
+		expect(refusal).toBeInstanceOf(StoreFull);
+		expect(await inbox.count()).toMatchObject({ pending: stored, done: 20, refused: 0 });
+		const used = Number(/used_memory:(\d+)/.exec(await server.command('INFO', 'memory'))?.[1]);
+		expect(used / maxBytes).toBeCloseTo(0.8, 1);
+		await expect(store.checkRoom()).rejects.toBeInstanceOf(StoreFull);
+		expect(await inbox.add('e0')).toEqual(['duplicate']);
+		expect(await store.setNote(samples.inboxOf('new'), { name: 'told', value: 1 })).toBe('written');
+
+		while ((await inbox.count()).pending > 0)
+			await inbox.settle((await inbox.take()) as string[], done());
+		await store.checkRoom();
+		await add('again');
 	});
 
 	test('a replica refuses writes and serves reads, until it is promoted', async () => {
