@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
+import { connect, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 
@@ -86,6 +86,19 @@ describe('a request that comes while n8n starts', () => {
 			recoveredAtMs: expect.any(Number),
 		});
 		expect([await answer(URL, push('first')), host.routed]).toEqual(['200 duplicate', 0]);
+	});
+
+	test('is held though its sender hung up before n8n had time to read it', async () => {
+		const { waysIn, port, holding, emptied } = await starting();
+		const { route, ids } = trigger();
+		const { headers, body } = push('impatient');
+		const lines = Object.entries({ ...headers, host: 'h', 'content-length': body.length });
+		const head = lines.map((pair) => pair.join(': ')).join('\r\n');
+		connect(port, '127.0.0.1').resume().end(`POST ${URL} HTTP/1.1\r\n${head}\r\n\r\n${body}`);
+		await waitFor('it to be held', () => holding.size, quickly);
+		waysIn.publish(route);
+		await emptied();
+		expect(await ids()).toEqual(['impatient']);
 	});
 
 	test('is as fresh as it was when it came', async () => {
