@@ -91,9 +91,14 @@ export async function authenticate(check: Verification): Promise<Result<Authenti
 	const first = attempt(check, proof, content, known);
 	// Waiting for a plain value would cost every HMAC request a turn of the queue.
 	const result = first instanceof Promise ? await first : first;
-	if (result.ok) return result;
-	const recent = await check.keys({ ...query, afterMismatch: true });
-	return haveSameKeys(known, recent) ? result : await attempt(check, proof, content, recent);
+	if (result.ok && !known.isOld) return result;
+
+	const recent = await check.keys({ ...query, afterMismatch: !result.ok, mustBeRecent: result.ok });
+	const second = haveSameKeys(known, recent)
+		? result
+		: await attempt(check, proof, content, recent);
+	if (!second.ok || !recent.isOld) return second;
+	return await attempt(check, proof, content, await check.keys({ ...query, mustBeRecent: true }));
 }
 
 export function contextOf(check: Verification): ProofContext {

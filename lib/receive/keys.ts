@@ -27,6 +27,8 @@ export interface KeyQuery {
 	/** The parsed body, if the scheme had to read it early. */
 	readonly content: Json;
 	readonly nowMs: number;
+	/** Set where a request has matched keys that were old. */
+	readonly mustBeRecent?: boolean;
 	/** Set on the second and last call, in case the keys have just changed. Anyone can cause it, so limit fresh reads. */
 	readonly afterMismatch: boolean;
 }
@@ -36,6 +38,8 @@ export interface Candidates {
 	readonly keys: readonly CandidateKey[];
 	/** Given if none matches, where a key that might have matched could not be had. Otherwise that is a mismatch. */
 	readonly ifNoneMatches?: Refusal;
+	/** Set where they may refuse a request, but not accept it. */
+	readonly isOld?: boolean;
 }
 
 export interface CandidateKey {
@@ -52,16 +56,18 @@ const RECHECK_AFTER_MS = SECOND_MS;
 
 /** The credential's Secret and Previous Secret, whatever the request. */
 export function credentialKeys(source: SecretSource): KeyResolver {
-	return async ({ signing, nowMs, afterMismatch }) => {
+	return async ({ signing, nowMs, afterMismatch, mustBeRecent }) => {
 		const keys: CandidateKey[] = [];
+		let isOld;
 		try {
-			const secrets = await source(afterMismatch ? RECHECK_AFTER_MS : undefined);
+			const secrets = await source(afterMismatch ? RECHECK_AFTER_MS : undefined, !mustBeRecent);
+			isOld = secrets.isOld;
 			keys.push({ key: currentKey(secrets, signing), secret: 'current' });
 			keys.push(...previousKeys(secrets, nowMs));
-			return { keys };
+			return { keys, isOld };
 		} catch (error) {
 			// A fault in the previous secret leaves the current one working.
-			return { keys, ifNoneMatches: notConfigured(error) };
+			return { keys, isOld, ifNoneMatches: notConfigured(error) };
 		}
 	};
 }

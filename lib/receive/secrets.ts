@@ -27,10 +27,15 @@ export interface Secrets {
 	readonly accounts: Accounts;
 	/** Fields that hold part of n8n's placeholder. They read as empty above, so nothing can use them. */
 	readonly damaged: readonly SecretField[];
+	/** Set on secrets that are too old to accept a request by. */
+	readonly isOld?: boolean;
 }
 
-/** Gives secrets that were read at most `maxAgeMs` ago. Rejects with a `SettingError` if they cannot be read. */
-export type SecretSource = (maxAgeMs?: number) => Promise<Secrets>;
+/**
+ * Gives secrets that were read at most `maxAgeMs` ago. Rejects with a `SettingError` if they cannot be read.
+ * With `mayBeOld` it may give older ones, which say so.
+ */
+export type SecretSource = (maxAgeMs?: number, mayBeOld?: boolean) => Promise<Secrets>;
 
 export function readSecrets(credential: RawValues): Secrets {
 	const encoding = readChoice(credential.secretEncoding, 'Secret Encoding', SECRET_ENCODINGS);

@@ -7,6 +7,7 @@ import {
 	type ICredentialTestFunction,
 	type INodeCredentialDescription,
 } from 'n8n-workflow';
+import { FloodedSecrets } from '../../lib/receive/floodedSecrets';
 import { CredentialRefused } from '../../lib/receive/refusal';
 import { checkSecrets } from '../../lib/receive/secretCheck';
 import { readSecrets, type Secrets, type SecretSource } from '../../lib/receive/secrets';
@@ -29,6 +30,7 @@ export const signedWebhookApiTest: ICredentialTestFunction = async (credential) 
 type Context = Pick<FunctionsBase, 'getCredentials' | 'getNode' | 'getWorkflow'>;
 
 const recentSecrets = new CredentialCache<Secrets>();
+const flooded = new FloodedSecrets();
 const recentCredentials = new CredentialCache<ICredentialDataDecryptedObject>();
 
 /** Kept apart by workflow and node, so that the cache gives nobody what n8n would refuse them. */
@@ -65,7 +67,9 @@ export function cachedCredentialReader(context: Context): CredentialReader {
 
 export function cachedSecrets(context: Context): SecretSource {
 	const key = cacheKey(context, SECRET_CREDENTIAL);
-	return (maxAgeMs) => recentSecrets.get(key, () => secretsOf(context), maxAgeMs);
+	return flooded.spare(key, (maxAgeMs) =>
+		recentSecrets.get(key, () => secretsOf(context), maxAgeMs),
+	);
 }
 
 export async function secretsOf(context: Context): Promise<Secrets> {

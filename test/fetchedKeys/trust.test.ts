@@ -1,5 +1,6 @@
 import { createPublicKey, generateKeyPairSync } from 'node:crypto';
 
+import { flushRefused } from '../../lib/receive/keep';
 import { Recovery } from '../../lib/receive/recovery';
 import { SCHEMES } from '../../lib/schemes/registry';
 import { keyOf } from '../support/keys';
@@ -151,16 +152,18 @@ describe.each(SENDERS)('$id', ({ id, make, credential, stranger, keysAt, isToken
 		expect(await send(make())).toBe('taken');
 	});
 
-	if (id === 'microsoft-graph') return;
-
 	test('keeps a request for which there was no key, and takes it once there is', async () => {
 		const { send, stored, endpoint } = rig.trigger(id, { settings: { keepRefused: true } });
 		rig.server.pages.set(keysAt, (response) => response.writeHead(500).end());
 		expect(await send(make())).toBe(TRY_AGAIN);
+		await flushRefused(endpoint);
+		const kept = await rig.store.list(endpoint.inbox.name, { states: ['refused'], limit: 1 });
+		// How each token with `"alg"` first begins.
+		if (/^(google|microsoft)/.test(id)) expect(JSON.stringify(kept)).not.toContain('eyJhbGci');
 		rig.server.pages.set(keysAt, PAGES[keysAt]!);
 		rig.elapsedMs += 5000;
 		// Without an ID it waits for a person's word.
-		const marks = id === 'google-chat' ? { recheckAskedAt: 1 } : {};
+		const marks = ['google-chat', 'microsoft-graph'].includes(id) ? { recheckAskedAt: 1 } : {};
 		// Its address may have to wait for its next turn to fetch.
 		await waitFor('the kept request to pass', async () => {
 			await new Recovery(endpoint, async () => {}, 0).onPulse({ keptRefused: 1, marks });

@@ -30,6 +30,7 @@ export class AccountLookup {
 	private account?: Account;
 	private flaw?: AccountFlaw;
 	private decoy?: Secrets;
+	private isOld?: boolean;
 
 	constructor(
 		private readonly endpoint: Endpoint,
@@ -47,8 +48,9 @@ export class AccountLookup {
 		return this.isUnknown && this.claimed !== null;
 	}
 
-	readonly secrets: SecretSource = async (maxAgeMs) => {
-		const held = await this.endpoint.secrets(maxAgeMs);
+	readonly secrets: SecretSource = async (maxAgeMs, mayBeOld) => {
+		const held = await this.endpoint.secrets(maxAgeMs, mayBeOld);
+		this.isOld = held.isOld;
 		this.flaw = held.accounts.flaw;
 		requireAccounts(held);
 		if (this.claimed === undefined)
@@ -62,7 +64,7 @@ export class AccountLookup {
 
 	readonly keys: KeyResolver = async (query) => {
 		const { keys, ifNoneMatches } = await credentialKeys(this.secrets)(query);
-		const { account, flaw } = this;
+		const { account, flaw, isOld } = this;
 		// The entry that cannot be read may be this sender's, so it must try again.
 		const inDoubt =
 			ifNoneMatches ?? (flaw && fail('not_configured', flaw.message, flaw.advice, 'accounts'));
@@ -70,6 +72,7 @@ export class AccountLookup {
 			return {
 				keys: keys.map((key) => ({ ...key, account: account.name })),
 				ifNoneMatches: inDoubt,
+				isOld,
 			};
 		const refusal = inDoubt ?? this.unknown();
 		const isHashed = this.endpoint.scheme.signing.keyKind === 'shared-secret';
