@@ -13,7 +13,7 @@ let recorder: harness.Recorder;
 let redis: RedisServer;
 type Plain = Awaited<ReturnType<typeof plainTrigger>>;
 const cases = {} as Record<
-	'rolled' | 'flooded' | 'strays' | 'down' | 'second' | 'withdrawn',
+	'rolled' | 'flooded' | 'strays' | 'down' | 'second' | 'withdrawn' | 'uncalled',
 	Plain
 >;
 
@@ -66,6 +66,33 @@ describe('before a restart', () => {
 		240_000,
 	);
 
+	test.concurrent(
+		'a workflow that n8n refuses to start still gets its failed execution',
+		async () => {
+			const member = await harness.inviteMember(n8n);
+			const unshared = await n8n.createCredential('httpHeaderAuth', {
+				name: 'x-key',
+				value: 'a key',
+			});
+			const credentials = [await member.createCredential('signedWebhookApi', { secret: SECRET })];
+			const path = harness.uniquePath();
+			const trigger = harness.signedWebhookTrigger({ path, scheme: 'tgwitness' }, { credentials });
+			const authentication = {
+				authentication: 'genericCredentialType',
+				genericAuthType: 'httpHeaderAuth',
+			};
+			const work = harness.httpRequest(
+				{ url: recorder.url, ...authentication },
+				{ credentials: [unshared] },
+			);
+			const id = await member.deploy(harness.workflow([trigger, work]));
+			for (const each of 'abc')
+				await send(n8n.webhookUrl(path), harness.tgwitness(ROLLED, { id: each }));
+			const errors = (await member.finishedExecutions(id, 2)).map(({ error }) => error?.message);
+			expect(errors).toEqual([expect.stringMatching(/does not have access/), CHANGED]);
+		},
+	);
+
 	test.concurrent('strays are refused', async () => {
 		const trigger = (cases.strays = await published());
 		for (let count = 0; count < 10; count++)
@@ -106,12 +133,26 @@ describe('before a restart', () => {
 
 describe('after a restart', () => {
 	beforeAll(async () => {
+		cases.uncalled = await plainTrigger(n8n, recorder);
+		await cases.uncalled.chooseErrorWorkflow();
+		await n8n.updateCredential(cases.uncalled.credential, { secret: '' });
+		await expect(n8n.publish(cases.uncalled.id)).rejects.toThrow(/secret/i);
 		await n8n.main.restart();
 		// Its telling shows that the others have had their turn.
 		const witness = await published();
 		await witness.send(ROLLED, idsOf('witness', 3));
 		await witness.untilHeard(1);
 	}, 300_000);
+
+	test('requests tell once of a trigger that n8n has not called since its publishing failed', async () => {
+		const { uncalled } = cases;
+		await n8n.updateCredential(uncalled.credential, { secret: SECRET });
+		expect(await uncalled.send(SECRET, idsOf('late', 3))).toEqual([503]);
+		await uncalled.untilHeard(1);
+		expect(await uncalled.failures()).toEqual([
+			expect.stringMatching(/^The trigger has not started/),
+		]);
+	});
 
 	test('nothing is told a second time, and strays have caused no execution', async () => {
 		const counts = async (trigger: Plain) => [
