@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MB } from '../../limits';
 import { Batcher } from '../batcher';
 import type { Job } from '../batcher';
 import type { AddResult, Deadline } from '../contract';
@@ -17,6 +18,8 @@ const CLEARED = 0.05;
 const LOOK_EVERY = 0.02;
 /** Another process may fill an inbox again between making room and writing. */
 const MOST_ROUNDS = 3;
+/** An engine's log, or its dead rows, take as much again as one batch. */
+const BATCH_BYTES = 8 * MB;
 /** After clearing the store's room, writes rest for this many times as long, so that a flood cannot keep the store busy. */
 const REST_FACTOR = 4;
 const LONGEST_REST_MS = 500;
@@ -59,18 +62,22 @@ export class RefusedRoom {
 	}
 
 	private async write(jobs: Job<Work>[]): Promise<Job<Work>[]> {
-		const deadline = jobs.reduce((latest, { attempt }) => Math.max(latest, attempt.deadline), 0);
 		const restMs = this.restsUntilMs - performance.now();
 		if (restMs > 0) return await sleep(restMs, jobs);
+
+		const deadline = jobs.reduce((latest, { attempt }) => Math.max(latest, attempt.deadline), 0);
 		const byInbox = new Map<string, Arrivals>();
 		const later: Job<Work>[] = [];
 		const tooLarge: HeldRequest[] = [];
+		let batchBytes = 0;
 		for (const job of jobs) {
 			const { input } = job.work;
 			const arrivals = byInbox.get(input.inbox) ?? { ...job.work, jobs: [], rows: [] };
-			byInbox.set(input.inbox, arrivals);
-			if (arrivals.input.owner !== input.owner) later.push(job);
+
+			if (arrivals.input.owner !== input.owner || batchBytes >= BATCH_BYTES) later.push(job);
 			else {
+				batchBytes += bytesOf(input.events);
+				byInbox.set(input.inbox, arrivals);
 				arrivals.jobs.push(job);
 				for (const row of input.events)
 					if (this.couldFit(row, input)) arrivals.rows.push(row);
