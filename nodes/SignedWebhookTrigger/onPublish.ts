@@ -13,14 +13,13 @@ export async function onPublish(context: ITriggerFunctions): Promise<ITriggerRes
 	};
 	published.set(triggerId, publication);
 	failed.delete(triggerId);
-	try {
-		await publication.start();
-	} catch (error) {
-		failed.set(triggerId, publication.memory);
-		forget();
-		throw error;
-	} finally {
-		rememberStart(context, publication.memory);
-	}
+	await publication
+		.start()
+		.finally(() => rememberStart(context, publication.memory))
+		.catch((error: unknown) => {
+			failed.set(triggerId, publication.memory);
+			forget();
+			throw error;
+		});
 	return { closeFunction: () => publication.close().finally(forget) };
 }

@@ -54,18 +54,11 @@ export class Publication implements Published {
 	 * has thrown, not even after a restart, so at any other time it stays and waits for the cause to be mended.
 	 */
 	async start(): Promise<void> {
-		const { context, isByUser } = this;
-		try {
-			if (this.surroundings.lacksRespondNode) throw noRespondNodeError();
-			const endpoint = isByUser
-				? await publishableEndpoint(context)
-				: buildEndpoint(context, this.inboxName());
-			await this.serve(endpoint, isByUser);
-		} catch (error) {
+		await this.startServing().catch((error: unknown) => {
 			this.noteFailure(error);
-			if (isByUser) throw error;
-		}
-		warnOfMaxRuns(context);
+			if (this.isByUser) throw error;
+		});
+		warnOfMaxRuns(this.context);
 		this.isOpen = true;
 		this.planLook();
 	}
@@ -108,6 +101,15 @@ export class Publication implements Published {
 		const waitMs = LOOK_EVERY_MS - (performance.now() % LOOK_EVERY_MS);
 		this.timer = setTimeout(() => void this.look().then(() => this.planLook()), waitMs);
 		this.timer.unref();
+	}
+
+	private async startServing(): Promise<void> {
+		const { context, isByUser } = this;
+		if (this.surroundings.lacksRespondNode) throw noRespondNodeError();
+		const endpoint = isByUser
+			? await publishableEndpoint(context)
+			: buildEndpoint(context, this.inboxName());
+		await this.serve(endpoint, isByUser);
 	}
 
 	private async rebuild(surroundings: Surroundings): Promise<void> {

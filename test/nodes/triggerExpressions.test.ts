@@ -34,6 +34,7 @@ describe('an expression on the request', () => {
 	test('that was published earlier has every event stored, to run once it is mended', async () => {
 		const before = hostedTrigger({ settings: { eventTypes: BY_LIVE_MODE } });
 		const close = await before.publish('init');
+		await before.told('notStarted', /"Event Types" cannot be an expression/);
 		await before.logged(/"Event Types" cannot be an expression.*events are stored/);
 		expect(await before.answerTo('a', { livemode: true })).toBe('202 accepted');
 		// The scheduler gives each inbox its turn before this later event's.

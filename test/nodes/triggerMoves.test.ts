@@ -82,7 +82,7 @@ describe.each(serverEngines('moving').filter((engine) => engine === 'postgres'))
 			importRecords(...values).then(() => Promise.reject(new Error('The connection was cut')));
 		const after = hostedTrigger({ ...plan, id: before.id });
 		const close = await after.publish('update');
-		await after.logged(/cannot finish its move/);
+		await after.told('notStarted', /cannot finish its move/, open);
 		await after.look();
 		await close();
 		expect(after.ids()).toEqual([]);
@@ -123,9 +123,10 @@ describe.each(serverEngines('moving').filter((engine) => engine === 'postgres'))
 		const former = newStore();
 		const before = await withPast(former.plan, former.open);
 		between();
-		const after = hostedTrigger({ ...newStore().plan, id: before.id });
+		const { plan, open } = newStore();
+		const after = hostedTrigger({ ...plan, id: before.id });
 		const close = await after.publish('update');
-		await after.logged(new RegExp(`warns: .*${message.source}`));
+		await after.told('gap', message, open);
 		await close();
 	});
 
@@ -144,10 +145,18 @@ describe.each(serverEngines('moving').filter((engine) => engine === 'postgres'))
 		await after.eventIn('done', 'first', undefined, open);
 		await after.look();
 		expect(await before.answerTo('late')).toBe('202 accepted');
-		if (isServer) await after.logged(/warns: .*left behind.*\(1 waiting, 0 failed\)/);
+		if (isServer) await after.told('gap', /left behind.*\(1 waiting, 0 failed\)/, open);
 		else await after.eventIn('done', 'late', undefined, open);
 		await close();
 	});
+});
+
+test('events that another Inbox Name leaves behind are told', async () => {
+	const before = await withPast();
+	const after = hostedTrigger({ settings: { inboxName: 'another' }, id: before.id });
+	const close = await after.publish('update');
+	await after.told('gap', /left behind in ".*" \(1 waiting, 1 failed\)/);
+	await close();
 });
 
 describe('a store that has lost an inbox while n8n was down', () => {
@@ -174,6 +183,7 @@ describe('a store that has lost an inbox while n8n was down', () => {
 		const trigger = await emptied();
 		const remembered = JSON.parse(JSON.stringify(staticData.get(trigger.id)));
 		expect(await logOfStart(trigger, 'init')).toMatch(LOST);
+		await trigger.told('gap', /no longer has this trigger's inbox/);
 		expect(await logOfStart(trigger, 'init')).not.toMatch(LOST);
 		// As where the store answered only after n8n had saved the static data.
 		staticData.set(trigger.id, remembered);

@@ -32,7 +32,7 @@ describe('after publishing has failed', () => {
 		const trigger = await mendedAfterFailure();
 		forget(JSON.stringify([trigger.id, 'node']));
 		expect(await answerOnceRead(trigger)).toBe('503 not_configured');
-		await trigger.logged(/warns: .*secret/i);
+		await trigger.told('notStarted', /secret/i);
 		await trigger.logged(/The trigger has not started.*publish the workflow again/);
 		expect(await (await embeddedStore()).listInboxes([trigger.inboxName])).not.toMatchObject([
 			{ counts: { pending: 1 } },
@@ -59,7 +59,7 @@ test('a trigger that n8n has never called acknowledges nothing, once n8n has lon
 	const clock = jest.spyOn(performance, 'now').mockImplementation(() => now() + 6 * MINUTE_MS);
 	const answer = await trigger.answerTo('a').finally(() => clock.mockRestore());
 	expect(answer).toBe('503 not_configured');
-	await trigger.logged(/warns: .*has not started this trigger/);
+	await trigger.told('notStarted', /has not started this trigger/);
 });
 
 describe('while n8n starts, a trigger tells why it cannot, and starts once that is mended', () => {
@@ -67,7 +67,7 @@ describe('while n8n starts, a trigger tells why it cannot, and starts once that 
 		variables.runs = 'many';
 		const trigger = hostedTrigger({ settings: { concurrency: '={{ $vars.runs }}' } });
 		const close = await trigger.publish('init');
-		await trigger.logged(/warns: .*"Concurrency" cannot be "many"/);
+		await trigger.told('notStarted', /"Concurrency" cannot be "many"/);
 		expect(await trigger.answerTo('a')).toBe('503 not_configured');
 		variables.runs = '2';
 		expect(await trigger.answerTo('a')).toBe('202 accepted');
@@ -80,7 +80,7 @@ describe('while n8n starts, a trigger tells why it cannot, and starts once that 
 		const trigger = hostedTrigger({ credentials: [credential] });
 		const close = await trigger.publish('init');
 		await trigger.look();
-		await trigger.logged(/warns: .*secret/i);
+		await trigger.told('notStarted', /secret/i);
 		changeCredential(credential, { secret: SECRET });
 		await trigger.look();
 		expect(await trigger.answerTo('a')).toBe('202 accepted');
@@ -91,7 +91,7 @@ describe('while n8n starts, a trigger tells why it cannot, and starts once that 
 	test('for a Respond node that was removed after publishing', async () => {
 		const trigger = hostedTrigger({ settings: { directTypes: 'command' } });
 		const close = await trigger.publish('init');
-		await trigger.logged(/warns: .*No Respond to Signed Webhook node/);
+		await trigger.told('notStarted', /No Respond to Signed Webhook node/);
 		expect(await trigger.answerTo('a')).toBe('503 not_configured');
 		const respond = nodeBuilder('n8n-nodes-signed-webhook.signedWebhookResponse', 'Respond')();
 		Object.assign(trigger.data, workflow([...trigger.data.nodes, respond]));
@@ -105,7 +105,7 @@ describe('while n8n starts, a trigger tells why it cannot, and starts once that 
 		const closeOwner = await hostedTrigger({ settings }).publish();
 		const trigger = hostedTrigger({ settings });
 		const close = await trigger.publish('init');
-		await trigger.logged(/warns: .*The inbox "taken" belongs to another trigger/);
+		await trigger.told('notStarted', /The inbox "taken" belongs to another trigger/);
 		expect(await trigger.answerTo('a')).toMatch(/^503/);
 		await closeOwner();
 		await (await embeddedStore()).deleteInbox('taken', 100);

@@ -4,6 +4,7 @@ import { Container } from '@n8n/di';
 import type { IExecuteFunctions, IWorkflowSettings } from 'n8n-workflow';
 
 import { defaultInboxName, keyForId } from '../../lib/event/identity';
+import { runtime } from '../../nodes/shared/runtime';
 import { openStore } from '../../nodes/shared/store';
 import { from, SECRET } from './endpoint';
 import { credentialOf, host, step } from './host';
@@ -58,6 +59,19 @@ export function hostedTrigger(plan: Plan = {}) {
 				timeoutMs: 20_000,
 				intervalMs: 10,
 			}),
+		/** Waits until the store has such an incident for the console, the health URL and the alerts. */
+		told: (condition: string, problem: RegExp, open = embeddedStore) =>
+			until(async () =>
+				(
+					await runtime()
+						.history.flush('embedded')
+						.then(open)
+						.then((store) => store.listInboxes())
+				)
+					.filter(({ owner }) => owner.workflowId === hosted.id)
+					.flatMap(({ notes }) => Object.values<any>(notes))
+					.some((note) => note.condition === condition && problem.test(note.problem)),
+			),
 		/** Through n8n's router, such as "202 accepted". */
 		async answerTo(id: string, fields = {}) {
 			const { reply } = await hosted.request(signed(id, fields));
