@@ -85,6 +85,8 @@ export async function recheckRefused(
 			: verified.value;
 		const incoming = { ...verification, authentic, requestId };
 		if (!isByHand && !(await mayRunUnasked(endpoint, incoming))) return 'needs_hand';
+		// A full store would drop the other kept requests to make room for this one's events.
+		await (await endpoint.openStore()).checkRoom();
 		return await acceptKept(endpoint, incoming, record.key, kept.entry.status);
 	} catch (error) {
 		return AFTER_REFUSAL[refusalFor(error).reason] ?? 'unchanged';
