@@ -3,9 +3,8 @@ import { SettingError } from '../errors';
 import { adviceOnReach, reachableInboxes } from '../manage/access';
 import { findEvent } from '../manage/events';
 import { InboxManager } from '../manage/manager';
-import type { Endpoint } from '../receive/endpoint';
 import { flushRefused } from '../receive/keep';
-import type { Inbox, InboxInfo, Store, StoredEvent } from '../store/contract';
+import type { InboxInfo, Store, StoredEvent } from '../store/contract';
 import type { Place } from './place';
 import type { Site } from './site';
 
@@ -42,7 +41,7 @@ export async function openInbox(site: Site, place: Place): Promise<OpenInbox> {
 	const [info] = await reachableInboxes(store, holder, [place.inbox ?? '']);
 	if (!info) throw new NotFound('The console reaches no such inbox', adviceOnReach(holder));
 	// Erase must not miss a refused request that still waits in memory.
-	if (place.do === 'erase') await flushRefused({ inbox: info as Inbox } as Endpoint);
+	if (place.do === 'erase') await flushRefused({ inbox: info });
 	return { store, info, manager: new InboxManager(store, info.name, scheduler) };
 }
 

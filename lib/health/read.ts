@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { InboxMarks, RequestEntry } from '../outcomes/entries';
 import type { InboxInfo, RequestKind, Store } from '../store/contract';
 import { HISTORY } from '../store/engine';
@@ -12,6 +13,9 @@ import {
 	passesToNote,
 	type RefusalFacts,
 } from './refusals';
+
+/** Enough to see whether refusals keep coming between passes. */
+const FIRST_READ = 100;
 
 export interface InboxHealth {
 	readonly info: InboxInfo;
@@ -34,6 +38,8 @@ export async function readHealth(
 	// In turn, so that a flood at many inboxes never has all their lists in memory.
 	for (const info of inboxes) {
 		const facts = await refusalFactsOf(store, info, terms.nowMs);
+		// The embedded store answers without a pause, and requests must get their turn.
+		if (facts.latestRefused.length > 0) await nextTurn();
 		const createdAtMs = creationTimes.get(info.name);
 		health.push({ info, findings: findingsOf({ ...facts, createdAtMs }, terms) });
 	}
@@ -51,16 +57,22 @@ async function refusalFactsOf(store: Store, info: InboxInfo, nowMs: number): Pro
 	const { nonStrayRefusedAt: refusedAt = 0, passedAt = 0 }: InboxMarks = info.marks;
 	const withinMs = info.settings?.hasAccounts ? HISTORY.keepMs : AMONG_PASSES_WITHIN_MS;
 	const mayMatter = info.published && (refusedAt > passedAt || nowMs - refusedAt < withinMs);
-	const latest = async (kind: RequestKind): Promise<RequestEntry[]> =>
-		(await store.latestRequests(info.name, kind, HISTORY.requestsOfEachKind)) as RequestEntry[];
+	const latest = async (kind: RequestKind, limit: number): Promise<RequestEntry[]> =>
+		(await store.latestRequests(info.name, kind, limit)) as RequestEntry[];
+	// One account's lines can be anywhere among those of the others.
+	const limit = info.settings?.hasAccounts ? HISTORY.requestsOfEachKind : FIRST_READ;
 
-	const facts = { info, latestRefused: mayMatter ? await latest('refused') : [], hourlyCounts: [] };
+	const first = mayMatter ? await latest('refused', limit) : [];
+	const isPartOfList = first.length === FIRST_READ && limit === FIRST_READ;
+	const hasNoPass = isPartOfList && Date.parse(first.at(-1)?.receivedAt ?? '') > passedAt;
+	const latestRefused = hasNoPass ? await latest('refused', HISTORY.requestsOfEachKind) : first;
+	const facts = { info, latestRefused, isPartOfList: isPartOfList && !hasNoPass, hourlyCounts: [] };
 	const [hourlyCounts = []] = needsCounts(facts)
 		? await store.hourlyCounts([info.name], passedAt)
 		: [];
 	if (!needsPasses(facts, nowMs)) return { ...facts, hourlyCounts };
 
-	const whole = { ...facts, hourlyCounts, latestAuthentic: await latest('authentic') };
+	const whole = { ...facts, hourlyCounts, latestAuthentic: await latest('authentic', limit) };
 	const value = passesToNote(whole);
 	// Where this fails, the next reader writes it.
 	if (value) await store.setNote(info.name, { name: PASSES_NOTE, value }).catch(() => {});

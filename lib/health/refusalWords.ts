@@ -83,7 +83,7 @@ function keptText({
 function findingOf(run: RefusalRun, view: Viewpoint): Finding {
 	const { count, heldSinceMs, passedAtMs, isAmongPasses, latest } = run;
 	const { cause, advice } = explain(run);
-	const requests = `${run.isExact ? '' : 'About '}${countText(count, 'request')}`;
+	const requests = `${run.roughly ?? ''} ${countText(count, 'request')}`.trim();
 	const account = latest.account === undefined ? '' : ` for the account "${latest.account}"`;
 	const others = isAmongPasses ? ', while others passed' : '';
 	return {

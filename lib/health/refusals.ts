@@ -15,6 +15,8 @@ export interface RefusalFacts {
 	readonly info: InboxInfo;
 	/** The newest first, with a second line for each that has passed since. */
 	readonly latestRefused: readonly RequestEntry[];
+	/** Set where earlier ones were not read, since a pass has followed them. */
+	readonly isPartOfList?: boolean;
 	/** The newest first. Needed only where `needsPasses` says so. */
 	readonly latestAuthentic?: readonly RequestEntry[];
 	/** Needed only where `needsCounts` says so. */
@@ -25,13 +27,13 @@ export interface RefusalFacts {
 export interface RefusalRun {
 	readonly cause: string;
 	readonly count: number;
-	/** False where the list of latest requests has lost some, and they are counted by whole hours. */
-	readonly isExact: boolean;
+	/** `About` where they are counted by whole hours, because the list of latest requests has lost some. */
+	readonly roughly?: 'About' | 'At least';
 	readonly isAmongPasses: boolean;
 	readonly sinceMs: number;
 	/** When there were enough to count. Absent where that is not known. */
 	readonly heldSinceMs?: number;
-	/** The last pass of its account, or 0. */
+	/** The last pass of its account. 0 where there was none, or where a pass does not end the run. */
 	readonly passedAtMs: number;
 	readonly notKept: number;
 	readonly hasKept: boolean;
@@ -139,7 +141,6 @@ function runOf(entries: readonly RequestEntry[], passedAtMs: number): RefusalRun
 	return {
 		cause: causeOf(latest),
 		count: entries.length,
-		isExact: true,
 		isAmongPasses: false,
 		sinceMs: timeOf(entries[0] as RequestEntry),
 		passedAtMs,
@@ -204,7 +205,7 @@ function floodOf(facts: RefusalFacts, listed: RefusalRun | undefined): RefusalRu
 	return {
 		cause: '',
 		count: sumOf(mismatches),
-		isExact: false,
+		roughly: 'About',
 		isAmongPasses: false,
 		sinceMs: Math.max(passedAt, Math.min(...mismatches.map(({ hourMs }) => hourMs))),
 		heldSinceMs: listed?.heldSinceMs,
@@ -224,7 +225,11 @@ export function refusalRunsOf(facts: RefusalFacts, least: number, nowMs: number)
 		const runs = isFull(latest)
 			? [whileFull(group, passedAtMs, nowMs)]
 			: [sinceLastPass(group, passedAtMs, least), amongPasses(group, passes, least, nowMs)];
-		return runs.filter((run) => run !== null);
+		return runs
+			.filter((run) => run !== null)
+			.map((run): RefusalRun =>
+				facts.isPartOfList && run.passedAtMs === 0 ? { ...run, roughly: 'At least' } : run,
+			);
 	});
 	const runs = new Map(listed.map((run) => [run.cause, run]));
 	const flood = floodOf(facts, runs.get(''));

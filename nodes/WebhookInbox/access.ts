@@ -16,9 +16,8 @@ import {
 } from '../../lib/manage/access';
 import { InboxManager } from '../../lib/manage/manager';
 import { summariseReachable, type InboxSummary } from '../../lib/manage/summary';
-import type { Endpoint } from '../../lib/receive/endpoint';
 import { flushRefused } from '../../lib/receive/keep';
-import type { Inbox, Store } from '../../lib/store/contract';
+import type { Store } from '../../lib/store/contract';
 import {
 	cachedCredentialReader,
 	cachedSecrets,
@@ -88,8 +87,7 @@ export async function managerOf(
 	name: string,
 ): Promise<InboxManager> {
 	const { history, scheduler } = runtime();
-	const inbox: Inbox = await checkAccess(store, holder, name);
-	await flushRefused({ inbox } as Endpoint);
+	await flushRefused({ inbox: await checkAccess(store, holder, name) });
 	await history.flush(storeId);
 	return new InboxManager(store, name, scheduler);
 }

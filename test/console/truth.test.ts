@@ -138,6 +138,15 @@ describe('refusals', () => {
 		expect(await health()).toEqual([200]);
 	});
 
+	test('among many passes are not counted to the last', async () => {
+		const { passed, refused } = traffic();
+		await shop.report(...times(500, () => [refused(), passed()]).flat());
+		expect(await health()).toEqual([
+			503,
+			expect.stringMatching(/^refused: At least 100 requests .*while others passed/),
+		]);
+	});
+
 	test('of many accounts are summed up beyond the first ten', async () => {
 		const { refused } = traffic();
 		const names = Array.from({ length: 40 }, (_, index) => `shop ${index}`);
