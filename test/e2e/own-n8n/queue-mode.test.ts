@@ -1,6 +1,7 @@
 // Four processes take long to start, so these share them, in this order.
 import './queue/console';
 import './queue/fastPath';
+import './queue/held';
 import './queue/flow';
 import './queue/alerts';
 import './queue/told';

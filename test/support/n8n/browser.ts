@@ -5,9 +5,15 @@ import { onPath } from '../../../scripts/toolchain/cache';
 import { BROWSER_ID, type N8nAddress } from './client';
 
 const WAIT_MS = 90_000;
+/** The editor moves even where less motion is asked for, and with no GPU each frame takes CPU. */
+const NO_MOTION =
+	'*, ::before, ::after { animation: none !important; transition: none !important }';
 
 export async function launchBrowser(): Promise<Browser> {
-	const executablePath = onPath('chromium') ?? onPath('chromium-browser');
+	// The first is Chromium without its own windows and services, which take CPU and no test uses.
+	const executablePath = ['chromium-headless-shell', 'chromium', 'chromium-browser']
+		.map(onPath)
+		.find(Boolean);
 	if (!executablePath) throw new Error('Put chromium on the PATH.');
 	selectors.setTestIdAttribute('data-test-id');
 	return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
@@ -27,5 +33,10 @@ export async function signedInPage(browser: Browser, { url, cookie }: N8nAddress
 	const [name = '', value = ''] = cookie.split('=');
 	await context.addCookies([{ name, value, url }]);
 	await context.addInitScript(`localStorage.setItem('n8n-browserId', '${BROWSER_ID}')`);
+	await context.addInitScript(`{
+		const sheet = new CSSStyleSheet();
+		sheet.replaceSync('${NO_MOTION}');
+		document.adoptedStyleSheets = [sheet];
+	}`);
 	return context.newPage();
 }
