@@ -81,8 +81,9 @@ describe('across a restart', () => {
 			for (const id of ['a', 'b', 'c', 'd']) {
 				await inbox.receiver.send(signed(id));
 				await inbox.receiver.send({ body: 'scan' });
-				await inbox.receiver.send(tgwitness('a guess', { id }));
 			}
+			for (const id of ['e', 'f']) await inbox.receiver.send(tgwitness('a guess', { id }));
+			for (let count = 0; count < 3; count++) await inbox.receiver.send({ body: 'scan' });
 			return inbox;
 		},
 		async unheard() {
@@ -197,9 +198,9 @@ describe('across a restart', () => {
 		await waitFor('the stale request to run', () => idsRun().includes('late'));
 	});
 
-	test("neither strays nor other credentials' inboxes fired an alert, but a third in a row does", async () => {
+	test("neither strays nor other credentials' inboxes fired an alert, but a third mismatch does", async () => {
 		expect(cases.strays.alerts()).toEqual([]);
-		await cases.strays.receiver.send({ body: 'scan' });
+		await cases.strays.receiver.send(tgwitness('a guess', { id: 'g' }));
 		expect(await cases.strays.waitForAlerts(1)).toMatchObject([
 			{ inbox: cases.strays.name, count: 3 },
 		]);
