@@ -66,8 +66,6 @@ export type InboxMarks = {
 	noErrorWorkflowAt?: number;
 	/** A time ahead, which an alert trigger moves on for as long as it watches the inbox. */
 	watchedUntil?: number;
-	/** An event was kept as failed. */
-	failedAt?: number;
 	/** Someone asked the trigger to take its kept requests again. */
 	recheckAskedAt?: number;
 	/** The `recheckAskedAt` that the trigger has carried out. */

@@ -78,7 +78,6 @@ class Tally {
 			case 'settled':
 			case 'given_up': {
 				const name = outcome.kind === 'settled' ? outcome.as : 'failed';
-				if (name === 'failed') this.mark('failedAt', nowMs);
 				return count(name, outcome.events);
 			}
 			case 'not_kept':

@@ -75,7 +75,6 @@ describe.each(allEngines('history'))('on %s', (engine) => {
 		expect((await store.listInboxes())[0].marks).toEqual({
 			...{ receivedAt: NOW - 2, passedAt: NOW + 1, refusedAt: NOW },
 			...{ nonStrayRefusedAt: NOW, mismatchAt: NOW, notKeptAt: expect.any(Number) },
-			failedAt: expect.any(Number),
 		});
 	});
 
