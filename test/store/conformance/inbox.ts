@@ -2,7 +2,7 @@ import type { OwnTerms } from '../../../lib/store/contract';
 import type { Subject } from '../support/engines';
 import * as samples from '../support/samples';
 
-const { done, eventOf, failed, HOUR, INBOX, inboxOf, inboxOn, numbered, retry, ROOMY } = samples;
+const { done, eventOf, HOUR, INBOX, inboxOf, inboxOn, numbered, retry, ROOMY } = samples;
 const { resultsOf } = samples;
 
 const published = (adopt: OwnTerms['adopt'] = 'never') => ({ publishedForMs: HOUR, adopt });

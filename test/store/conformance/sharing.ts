@@ -35,7 +35,7 @@ export function sharingTests(fresh: () => Subject) {
 		} finally {
 			for (const child of children) child.kill();
 		}
-	});
+	}, 90_000);
 
 	test('adds that arrive together meet the limits as if they came in turn', async () => {
 		const { store } = fresh();

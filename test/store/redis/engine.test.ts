@@ -90,6 +90,14 @@ describe('the Redis engine', () => {
 		await add('again');
 	});
 
+	test('nothing is dropped for an event that a sudden limit would refuse anyway', async () => {
+		const store = open(server.config);
+		await keepFrom(store, INBOX, 'sender', ['kept'], 10_000);
+		await configure('maxmemory', '1');
+		await expect(inboxOn(store).add('a')).rejects.toBeInstanceOf(StoreFull);
+		expect(await inboxOn(store).count()).toMatchObject({ refused: 1 });
+	});
+
 	test('a replica refuses writes and serves reads, until it is promoted', async () => {
 		const inbox = inboxOn(open(server.config));
 		await inbox.add('a');

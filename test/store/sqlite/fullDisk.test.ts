@@ -1,8 +1,10 @@
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { MB } from '../../../lib/limits';
 import { StoreFull, type Store } from '../../../lib/store/contract';
 import { createStore } from '../../../lib/store/open';
+import { temporaryDirectory } from '../../support/stores';
 import { countOf, keepFrom, noise } from '../support/room';
 import * as samples from '../support/samples';
 import { canMount, mountSmallDisk } from '../support/smallDisk';
@@ -12,7 +14,21 @@ const FLOOR = 1.2 * MB;
 
 jest.setTimeout(180_000);
 
-(canMount ? describe : describe.skip)('the embedded store on a disk of 12 MB', () => {
+if (canMount) describe('the embedded store on a disk of 12 MB', smallDiskTests);
+
+test('a store that has an event holds a reserve, also on a disk with plenty of room', async () => {
+	const directory = temporaryDirectory();
+	const store = createStore({ engine: 'embedded', directory });
+	try {
+		await inboxOn(store).add('a');
+		expect(statSync(join(directory, 'events.sqlite-reserve')).size).toBe(8 * MB);
+	} finally {
+		await store.close();
+		rmSync(directory, { recursive: true });
+	}
+});
+
+function smallDiskTests() {
 	let disk: ReturnType<typeof mountSmallDisk>;
 	let store: Store;
 	let count = 0;
@@ -133,4 +149,4 @@ jest.setTimeout(180_000);
 		expect(await inboxOn(store).get('kept')).toMatchObject({ payload: 'kept' });
 		expect(await inboxOn(store).add('small')).toEqual(['stored']);
 	});
-});
+}

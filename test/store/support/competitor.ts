@@ -2,6 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 
+// On a busy machine, loading this through tsx takes longer than the first operation may.
+import '@redis/client';
+
 import { createStore } from '../../../lib/store/open';
 import {
 	done,

@@ -81,7 +81,10 @@ local function add(state, first, last)
 	local lacking = take_room(weight)
 	if lacking > 0 then return { status = 'short', bytes = lacking } end
 	local last_sequence = write_unless_full('HINCRBY', inbox .. ':events', 'lastSequence', #fresh)
-	if not last_sequence then return { status = 'short', bytes = weight } end
+	if not last_sequence then
+		-- The limit may be new. Where the server says what it lacks, nothing is dropped in vain.
+		return { status = 'short', bytes = math.max(weight, math.ceil(weight - read_room())) }
+	end
 
 	local before = last_sequence - #fresh
 	local evicted = evict(excess_bytes, new_bytes)
