@@ -36,7 +36,7 @@ export async function accept(
 	incoming: AuthenticRequest,
 ): Promise<Result<Verdict, Refusal>> {
 	const { request, authentic, requestId } = incoming;
-	const store = new StoreSteps(endpoint);
+	const store = new StoreSteps(endpoint, request.body.length);
 	const nonce = nonceClaim(endpoint.scheme, request, requestId, authentic);
 	const steps = (): Promise<Result<Verdict, Refusal>> => acceptEvents(endpoint, incoming, store);
 	if (nonce && endpoint.delivery === 'inbox')

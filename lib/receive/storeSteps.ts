@@ -16,12 +16,17 @@ import type { RequestClaim } from './replay';
 
 /** Leaves room for n8n's own work within the 2.5 s that a sender is promised. */
 const STORE_TIME_MS = 2000;
+/** One event from a body up to this size needs no more time, and is spared being measured. */
+const SMALL_BODY_BYTES = MB / 4;
 
 /** What one request asks of the store, under one deadline that starts with the first step. */
 export class StoreSteps {
 	private opened?: { store: Promise<Store>; deadline: Deadline };
 
-	constructor(private readonly endpoint: Endpoint) {}
+	constructor(
+		private readonly endpoint: Endpoint,
+		private readonly bodyBytes = Infinity,
+	) {}
 
 	/** False if someone else holds it. */
 	async claim(claim: RequestClaim | null): Promise<boolean> {
@@ -106,7 +111,8 @@ export class StoreSteps {
 			deadline: performance.now() + STORE_TIME_MS,
 			store: this.endpoint.openStore(),
 		};
-		this.opened.deadline += timeToAddMs(records);
+		if (records.length > 1 || this.bodyBytes > SMALL_BODY_BYTES)
+			this.opened.deadline += timeToAddMs(records);
 		return this.opened;
 	}
 }

@@ -81,14 +81,12 @@ export async function secretsOf(context: Context): Promise<Secrets> {
 const FINAL_ERRORS = [UserError, NodeOperationError, ExpressionError];
 
 async function read(context: Context, type: string): Promise<ICredentialDataDecryptedObject> {
-	try {
-		return await context.getCredentials(type);
-	} catch (error) {
+	return await context.getCredentials(type).catch((error: unknown) => {
 		if (!FINAL_ERRORS.some((kind) => error instanceof kind)) throw unreadable();
 		// n8n's own error is left out: for a broken expression, it quotes the secret.
 		throw new CredentialRefused(
 			'The credential cannot be read',
 			'Check that it still exists and is shared with this workflow. A secret that starts with "=" must be entered as hex or base64.',
 		);
-	}
+	});
 }

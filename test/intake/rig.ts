@@ -18,7 +18,11 @@ export const lines: string[] = [];
 export const logger = { info: () => {}, warn: (line: string) => void lines.push(line) };
 export const NOT_FOUND = '404 {"code":404,"message":"not registered"}';
 
-afterEach(() => {
+const ports: number[] = [];
+
+afterEach(async () => {
+	// A fast path watches all of the process's servers until its own has had a request.
+	for (const port of ports.splice(0)) await send(`http://127.0.0.1:${port}/`);
 	for (const server of servers.splice(0)) server.close().closeAllConnections();
 	lines.length = 0;
 });
@@ -85,6 +89,7 @@ export async function open(options: Options = {}) {
 	const server = createServer(router).listen(port, '127.0.0.1');
 	servers.push(server, ...(waysIn.intake ? [waysIn.intake.http] : []));
 	await once(server, 'listening');
+	ports.push(port);
 	const answer = async (path: string, request = {}) => {
 		const reply = await send(`http://127.0.0.1:${port}${path}`, request);
 		return `${reply.status} ${reply.json?.reason ?? reply.text}`;
