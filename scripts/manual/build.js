@@ -13,6 +13,7 @@ const PAGES_FOLDER = 'dist/manual';
 async function pageNames() {
 	const names = new Map([
 		['README.md', 'index'],
+		['CHANGELOG.md', 'changelog'],
 		['examples/README.md', 'examples'],
 	]);
 	for (const file of await readdir(join(ROOT, 'docs'))) {

@@ -35,7 +35,7 @@ describe('the tarball', () => {
 	});
 
 	test('holds only compiled code, its icons and data, the manual and the papers', () => {
-		const papers = ['LICENSE', 'README.md', 'package.json'];
+		const papers = ['CHANGELOG.md', 'LICENSE', 'README.md', 'package.json'];
 		const isExpected = (file: string) =>
 			papers.includes(file) ||
 			/^(docs|examples)\/.*\.(md|json|png|svg)$/.test(file) ||
@@ -85,7 +85,7 @@ const GIT_URL = ['a git URL', gitUrlOfWorkingTree] as const;
 test.each(sized([TARBALL], [TARBALL, GIT_URL]))(
 	'installed from %s, the package runs a signed event once',
 	async (_, source) => {
-		const n8n = await startN8n({ packageSource: await source() });
+		const n8n = await startN8n({ packageSource: await source(), asItComes: true });
 		try {
 			const receiver = await Receiver.create(n8n);
 			const signed = (id: string) => tgwitness(SECRET, { id });
