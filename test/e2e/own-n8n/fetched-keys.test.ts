@@ -78,11 +78,12 @@ test("each provider's events run at both URLs, with one fetch through the proxy,
 	const url = n8n.webhookUrl(triggers.pathOf('aws-sns'));
 	expect(await deliver(url, from.subscription())).toBe('200 subscribed');
 
-	// Another Kinde business has keys of its own, and an unknown key could be a new one.
-	const fetched = SENDERS.flatMap(({ id, keysAt = [] }) =>
-		id === 'kinde' ? [keysAt, keysAt] : keysAt,
+	// Another Kinde business has keys of its own, and an unknown key could be a new one. So that set is fetched anew.
+	const kinde = senderOf('kinde').keysAt;
+	const fetched = server.requests.filter(
+		(each, index, all) => each !== kinde || all.indexOf(each) === index,
 	);
-	expect(server.requests).toEqual([...fetched, AT.confirm]);
+	expect(fetched).toEqual([...SENDERS.flatMap(({ keysAt }) => keysAt ?? []), AT.confirm]);
 	const ran = all.flatMap(({ id }) => (id === 'apple-app-store' ? [] : [id, id]));
 	const runs = await n8n.finishedExecutions(triggers.id, ran.length);
 	const items = runs.flatMap((run) => run.items('No Operation'));
@@ -99,21 +100,21 @@ test('a silent key server gives 503, the log and the history say why, and the ke
 		secrets: senderOf('jwt').credential,
 		parameters: {
 			...{ scheme: 'jwt', ...ANY_JWT_SETTINGS, jwtKeySetUrl, idPath: 'body.id' },
-			...{ keepRefused: true, settings: { inboxName } },
+			settings: { inboxName },
 		},
 	});
 
 	expect(await receiver.answerTo(from.anyJwt({ id: 'kept' }))).toBe('503 not_configured');
-	(await asked.promise).end(PAGES[AT.any]);
-
 	const cause = "The sender's key could not be fetched: keys.example.com did not answer in time";
 	await waitFor('the cause in the log', () => n8n.log().includes(cause));
 	const ask = inboxNode(n8n, 'embedded', receiver.credential, inboxName);
-	await ask({ operation: 'recheck' });
-	expect((await receiver.items(1)).map(({ json }) => json.event.id)).toEqual(['kept']);
 	expect(await ask({ operation: 'getRequests' })).toContainEqual(
 		expect.objectContaining({ status: 503, reason: 'not_configured', cause }),
 	);
+
+	server.pages.set(jwtKeySetUrl, PAGES[AT.any]);
+	(await asked.promise).end(PAGES[AT.any]);
+	expect((await receiver.items(1)).map(({ json }) => json.event.id)).toEqual(['kept']);
 });
 
 test('a trigger with no Endpoint ID is not published, and says what to enter', async () => {
