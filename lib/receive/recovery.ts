@@ -4,9 +4,9 @@ import type { InboxMarks } from '../outcomes/entries';
 import { warning } from '../outcomes/outcome';
 import type { EventKey, RequestState, Store, StoredEvent } from '../store/contract';
 import { pagesOf } from '../store/pages';
-import { SECOND_MS } from '../time';
 import type { Endpoint } from './endpoint';
 import { flushRefused } from './keep';
+import { withRecentStore } from './recentStore';
 import { recheckIgnored, recheckRefused, type Recheck } from './recheck';
 import { Findings } from './recoveryIncidents';
 import { timeBetweenLooks, turnToRead } from './recoveryPace';
@@ -50,7 +50,11 @@ export class Recovery {
 		if (this.work || !hasWork) return;
 		this.lookedAt = performance.now();
 		this.begunFor = recheckAskedAt;
-		this.work = (isAsked ? this.recheckAll(recheckAskedAt) : this.recheckUntried())
+		this.work = (
+			isAsked
+				? this.recheckAll(recheckAskedAt)
+				: withRecentStore(this.endpoint, (store) => this.recheckUntried(store))
+		)
 			.catch((error: unknown) =>
 				this.warn('recheck', `cannot take its kept requests again yet: ${explain(error)}`),
 			)
@@ -82,14 +86,14 @@ export class Recovery {
 		await store.record([{ inboxName: this.endpoint.inbox.name, counts: [], requests: [], marks }]);
 	}
 
-	private async recheckUntried(): Promise<void> {
+	private async recheckUntried(store: Store): Promise<void> {
 		const { secrets, report } = this.endpoint;
-		const held = await secrets(SECOND_MS);
+		// In a flood the trigger's refusals read the credential often enough.
+		const held = { ...(await secrets(undefined, true)), isOld: false };
 		// JSON leaves out what a map holds.
 		const digest = digestOf([JSON.stringify([held, ...held.accounts.byName.values()])]);
 		const before = digest === this.tried.secrets ? this.tried.looks : null;
 		const looks = new Map<EventKey, Looks>();
-		const store = await this.endpoint.openStore();
 		if (!before) await flushRefused(this.endpoint);
 		const findings = new Findings();
 		try {

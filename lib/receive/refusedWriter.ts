@@ -2,12 +2,13 @@ import { encodeRefused, KEPT_REFUSED } from '../event/keptRequest';
 import { MB } from '../limits';
 import { entryOf } from '../outcomes/entries';
 import type { Refused } from '../outcomes/outcome';
-import type { EventKey } from '../store/contract';
+import type { EventKey, NewRequest } from '../store/contract';
 import { HOUR_MS, SECOND_MS } from '../time';
 import { sourceOf } from './addresses';
 import type { Endpoint } from './endpoint';
 import { FairQueue, type Queued } from './fairQueue';
 import { hideProof, type Unverified } from './keptProof';
+import { withRecentStore } from './recentStore';
 
 const MOST_WAITING_BYTES = 64 * MB;
 /** Counted for each request beside its body. Node takes no more headers than this. */
@@ -45,8 +46,7 @@ export async function writeRefused(
 	requests: readonly ToKeep[],
 ): Promise<number> {
 	const { inbox, settings, sealingKey } = endpoint;
-	const store = await endpoint.openStore();
-	const records = [];
+	const records: NewRequest[] = [];
 	for (const { outcome, requestId, ...unverified } of requests) {
 		const key = outcome.keptAs;
 		// A body that is past a limit could never run.
@@ -59,11 +59,13 @@ export async function writeRefused(
 	}
 	if (records.length === 0) return requests.length;
 	const { keepMs } = KEPT_REFUSED;
-	const result = await store.keepRequests(
-		inbox,
-		records,
-		{ state: 'refused', keepMs, most: KEPT_REFUSED, maxBytes: settings.maxBytes },
-		performance.now() + WRITE_TIME_MS,
+	const result = await withRecentStore(endpoint, (store) =>
+		store.keepRequests(
+			inbox,
+			records,
+			{ state: 'refused', keepMs, most: KEPT_REFUSED, maxBytes: settings.maxBytes },
+			performance.now() + WRITE_TIME_MS,
+		),
 	);
 	return requests.length - (result.status === 'added' ? records.length : 0);
 }
