@@ -82,9 +82,12 @@ describe('runs', () => {
 
 		const [processor] = n8n.webhookProcessors;
 		const reply = await send(`${processor.url}/webhook/${path}`, tgwitness(SECRET, { id: 'a' }));
-		expect(answerOf(reply)).toBe('503 store_unavailable');
+		expect(answerOf(reply)).toBe('503 not_configured');
 		await waitFor('the advice in the log', () => /Redis or PostgreSQL/.test(processor.log()));
-		expect(await n8n.executions(id)).toEqual([]);
+		// One execution may have failed by now, to say that the trigger has not started.
+		const executions = await n8n.finishedExecutions(id, 0);
+		expect(executions.flatMap((run) => run.items(harness.TRIGGER))).toEqual([]);
+		await n8n.unpublish(id);
 	});
 
 	describe('a run of which n8n does not say how it ended', () => {

@@ -14,6 +14,7 @@ beforeAll(async () => {
 	[servers.redis, servers.postgres] = await Promise.all([startRedis(), startPostgres()]);
 	n8n = await startN8n({
 		intake: true,
+		editor: true,
 		queue: { redis: servers.redis.config, postgres: servers.postgres.config, webhookProcessors: 2 },
 		env: {
 			N8N_PATH: '/tools/n8n/',
