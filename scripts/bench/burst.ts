@@ -13,7 +13,7 @@ export interface Burst {
 	reconnects?: boolean;
 }
 
-function bytesOf({ url, kind, reconnects }: Burst): Buffer {
+export function bytesOf({ url, kind, reconnects }: Omit<Burst, 'status' | 'count'>): Buffer {
 	const { host, pathname } = new URL(url);
 	const { headers, body = '' } = requestOf(kind);
 	const all = {
@@ -25,7 +25,7 @@ function bytesOf({ url, kind, reconnects }: Burst): Buffer {
 }
 
 /** Gives the whole reply, which must state its length. */
-function exchange(socket: Socket, request: Buffer): Promise<string> {
+export function exchange(socket: Socket, request: Buffer): Promise<string> {
 	return new Promise((resolve, reject) => {
 		let reply = '';
 		const onClose = () => reject(new Error(`The connection closed after: ${reply}`));

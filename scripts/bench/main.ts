@@ -5,6 +5,7 @@ import { benchAccounts } from './accounts';
 import { benchBusy } from './busy';
 import { benchConsole } from './console';
 import { benchFast } from './fast';
+import { benchForgeries } from './forgeries';
 import { benchGroups } from './groups';
 import { benchBatches } from './batches';
 import { benchGrowth } from './growth';
@@ -27,6 +28,7 @@ const PARTS = new Map([
 	['growth', benchGrowth],
 	['accounts', benchAccounts],
 	['history', benchHistory],
+	['forgeries', benchForgeries],
 	['console', benchConsole],
 	['stores', benchStores],
 	['idle', benchIdle],

@@ -41,7 +41,7 @@ export function contendersOn({ n8n }: Stage): Contender[] {
 			kind,
 			engine: 'embedded',
 		})),
-		// A forgery never reaches the store, so one store stands for all.
+		// A forgery's reply does not wait for the store, so one store stands for all.
 		...ENGINES.flatMap((engine) =>
 			KINDS.filter((kind) => kind !== 'forged' || engine === 'embedded').map((kind) => ({
 				name: atIntake(engine, kind),
