@@ -1,5 +1,5 @@
 // n8n's database and the embedded store share a small disk, and no variable or option is set.
-import { cpSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { MB } from '../../../lib/limits';
@@ -13,6 +13,8 @@ import { sized } from '../../support/size';
 const { answerOf, Receiver, waitFor, withHeaders } = harness;
 
 const DISK_MB = 300;
+/** What the store allows for its write-ahead log, above the tenth that it leaves to n8n. */
+const LOG_MB = 4;
 
 let n8n: N8n;
 let disk: ReturnType<typeof mountSmallDisk>;
@@ -34,15 +36,17 @@ afterAll(async () => {
 	disk?.unmount();
 });
 
+const filler = () => join(disk.folder, 'filler');
+afterEach(() => rmSync(filler(), { force: true }));
+
 /** Other files take all but this much of what the store may use, since each event costs n8n a run. */
 function leaveRoom(mb: number): void {
-	const filler = join(disk.folder, 'filler');
-	writeFileSync(filler, '');
-	writeFileSync(filler, Buffer.alloc(Math.floor(disk.freeBytes() - (DISK_MB / 10 + mb) * MB)));
+	const left = (DISK_MB / 10 + LOG_MB + mb) * MB;
+	writeFileSync(filler(), Buffer.alloc(Math.floor(disk.freeBytes() - left)));
 }
 
 test.each([
-	[1, sized(0.3, 3)],
+	[1, sized(0.2, 1.5)],
 	[500, 8],
 ])(
 	'events of %d KB fill the disk, a person is told, and each then runs once',
