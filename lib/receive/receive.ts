@@ -9,12 +9,13 @@ import { accountLookup, type AccountLookup } from './accounts/lookup';
 import { readAddress } from './addresses';
 import { authenticate, type Check } from './authenticate';
 import { BUSY, readSent, unpack } from './body';
-import { bodyBudget, type Allowance } from './budget';
+import { bodyBudget, type BodyBudget, type Allowance } from './budget';
 import { diagnose } from './diagnose';
 import type { Arrival, Endpoint, Progress, RequestHead, Verdict } from './endpoint';
 import { answerEarlyHandshake, handshakeVerdict } from './handshake';
 import { keepRefused } from './keep';
 import { notConfigured, refusalReply, type Refusal } from './refusal';
+import { rightOfWay } from './rightOfWay';
 import { possibleUrls } from './urls';
 
 /** What refusing needs of an endpoint. A trigger whose settings cannot be read has no more. */
@@ -28,6 +29,17 @@ export async function receive(
 	endpoint: Endpoint,
 	arrival: Arrival,
 	budget = bodyBudget,
+): Promise<Verdict> {
+	const verdict = await receiveWithin(budget, endpoint, arrival);
+	// Only now, so that the wait holds none of the memory for bodies.
+	if (verdict.reply.status >= 400 && !verdict.toHold) await rightOfWay.beforeRefusing();
+	return verdict;
+}
+
+async function receiveWithin(
+	budget: BodyBudget,
+	endpoint: Endpoint,
+	arrival: Arrival,
 ): Promise<Verdict> {
 	const { settings } = endpoint;
 	const address = readAddress(arrival.address);
@@ -205,6 +217,7 @@ async function verify(
 	const authentic = await authenticate(check);
 	if (authentic.ok) {
 		progress.isAuthentic = true;
+		rightOfWay.noteAuthentic();
 		const requestId = progress.id;
 		return await accept(endpoint, {
 			...check,

@@ -2,16 +2,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MB } from '../limits';
 import { MINUTE_MS, SECOND_MS } from '../time';
+import { rightOfWay } from './rightOfWay';
 
 const RECORD_MS = 1;
 const MEGABYTE_MS = 50;
+/** Most kept requests of a flood are forgeries, so authentic requests go first. */
+const SLOWER_WHILE_BUSY = 10;
 
 let freeAt = 0;
 
 /** Called before each kept request is read, so that all triggers together read at most 1,000 or 20 MB a second. */
 export async function turnToRead(bytes: number): Promise<void> {
 	const now = performance.now();
-	freeAt = Math.max(freeAt, now) + RECORD_MS + (bytes / MB) * MEGABYTE_MS;
+	const ms = RECORD_MS + (bytes / MB) * MEGABYTE_MS;
+	freeAt = Math.max(freeAt, now) + ms * (rightOfWay.isBusy ? SLOWER_WHILE_BUSY : 1);
 	await sleep(freeAt - now);
 }
 
