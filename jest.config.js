@@ -1,3 +1,5 @@
+const { availableParallelism } = require('node:os');
+
 const { filesLeftOut } = require('./test/support/servers/left-out');
 
 module.exports = {
@@ -8,7 +10,7 @@ module.exports = {
 	// Jest cannot require an ES module, as Node does, so jose is compiled like our own code.
 	transformIgnorePatterns: ['/node_modules/(?!jose/)'],
 	// Jest would leave one core idle, and the stores' tests wait for their servers.
-	maxWorkers: '150%',
+	maxWorkers: availableParallelism() + 1,
 	reporters: ['default', '<rootDir>/test/support/slowest.js'],
 	testTimeout: 30_000,
 };
