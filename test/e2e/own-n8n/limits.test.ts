@@ -4,7 +4,7 @@ import { Agent } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, constants, gzipSync } from 'node:zlib';
 
 import { createStore } from '../../../lib/store/open';
 import { canMount, mountSmallDisk } from '../../store/support/smallDisk';
@@ -114,6 +114,23 @@ function storedRows() {
 	database.close();
 	return rows;
 }
+
+test("200 tiny bodies that unpack past the limit take under 300 MB, through n8n's router too", async () => {
+	const params = { [constants.BROTLI_PARAM_LGWIN]: 24, [constants.BROTLI_PARAM_QUALITY]: 5 };
+	const body = brotliCompressSync(Buffer.alloc(30_000_000), { params });
+	const request = { body, headers: { 'content-encoding': 'br' } };
+	// The first has Inbox delivery, so the fast path answers it.
+	for (const path of ['in', 'direct']) {
+		const before = residentMb(n8n.main.pid!);
+		let peak = before;
+		const sampler = setInterval(() => (peak = Math.max(peak, residentMb(n8n.main.pid!))), 20);
+		const replies = await inParallel(200, 200, () => send(n8n.webhookUrl(path), request));
+		clearInterval(sampler);
+		for (const { status } of replies) expect([413, 503]).toContain(status);
+		console.log(path, peak - before, replies.filter(({ status }) => status === 413).length);
+		expect(peak - before).toBeLessThan(300);
+	}
+});
 
 test('500 stalled connections and many oversized bodies leave n8n answering, within bounded memory', async () => {
 	const before = residentMb(n8n.main.pid!);
