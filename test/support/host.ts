@@ -37,6 +37,8 @@ import { nodeBuilder, type Credential, type Workflow as WorkflowData } from './n
 const userFolder = mkdtempSync(join(tmpdir(), 'signed-webhook-host-'));
 process.env.N8N_USER_FOLDER = userFolder;
 process.env.N8N_LOG_LEVEL = 'silent';
+// n8n's command. With none, as in Jest's workers, the fast path would look for n8n's server.
+process.argv[2] = 'execute';
 afterAll(async () => {
 	runtime().stop();
 	await closeSharedStores();

@@ -26,8 +26,8 @@ test('shares one read until it is older than the caller allows, and never across
 test('keeps a failure for only a second', async () => {
 	const read = jest.fn().mockRejectedValueOnce(new Error()).mockResolvedValue({ secret: 'back' });
 	const secret = sourceFor('c', read);
-	await expect(secret()).rejects.toThrow('cannot be read');
-	await expect(secret(1000)).rejects.toThrow('cannot be read');
+	await expect(secret()).rejects.toThrow('n8n did not give the credential');
+	await expect(secret(1000)).rejects.toThrow('n8n did not give the credential');
 	jest.advanceTimersByTime(1002);
 	expect(await secret()).toBe('back');
 });
