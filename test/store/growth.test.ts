@@ -60,7 +60,11 @@ const INBOXES = numbered(60).map((name) => inboxOf(name, name));
 
 jest.setTimeout(600_000);
 
-describe.each(allEngines('the bounds on growth'))('the %s store', (engine) => {
+// The same code bounds all three, and Redis's room is a tenth of the others'.
+const all = allEngines('the bounds on growth');
+const redis = all.filter((engine) => engine === 'redis');
+
+describe.each(sized(redis.length > 0 ? redis : all, all))('the %s store', (engine) => {
 	const open = useStores();
 	let measured: Measured;
 	let store: Store;
@@ -77,8 +81,7 @@ describe.each(allEngines('the bounds on growth'))('the %s store', (engine) => {
 	const publish = (inbox: Inbox) => store.own(inbox, { publishedForMs: HOUR, adopt: 'never' });
 	const room = (engine === 'redis' ? 20 : 200) * MB;
 	// Just over half a page, and just over a size of Redis's allocator, waste the most.
-	const sizes =
-		engine === 'redis' ? [300, 2100, 66_000] : sized([66_000], [2100, 4200, 66_000, 3 * MB]);
+	const sizes = engine === 'redis' ? [300, 2100, 66_000] : [2100, 4200, 66_000, 3 * MB];
 
 	test.each(sizes)(
 		'grows by no more than its bound under forgeries of %i bytes at 60 inboxes',

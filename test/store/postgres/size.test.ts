@@ -9,6 +9,7 @@ import { encodeCall } from '../../../lib/store/postgres/calls';
 import { REVISION } from '../../../lib/store/postgres/scripts';
 import { startPostgres } from '../../support/servers';
 import type { PostgresServer } from '../../support/servers';
+import { sized } from '../../support/size';
 import { useStores } from '../support/engines';
 import * as samples from '../support/samples';
 
@@ -23,10 +24,10 @@ beforeAll(
 );
 afterAll(() => server.stop());
 
-// Either backlog is more than one jsonb value can hold.
+// At its larger size, either backlog is more than one jsonb value can hold.
 test.each([
-	[62, 4.5e6],
-	[5, 55e6],
+	[sized(5, 62), 4.5e6],
+	[sized(1, 5), 55e6],
 ])(
 	'%i events of %i bytes are listed and drained',
 	async (count, bytes) => {
