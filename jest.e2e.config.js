@@ -4,6 +4,7 @@ const { reporters, transform, transformIgnorePatterns } = require('./jest.config
 const needsRoot = process.env.CI || process.getuid?.() === 0 ? [] : ['small-disk.test.ts'];
 for (const file of needsRoot) process.stderr.write(`Left out: ${file}, which needs root.\n`);
 
+const ownFolders = process.env.TEST_LONG_RUN ? ['own-n8n', 'long'] : ['own-n8n'];
 const common = { transform, transformIgnorePatterns };
 
 module.exports = {
@@ -20,13 +21,13 @@ module.exports = {
 			...common,
 			displayName: 'shared n8n',
 			testMatch: ['<rootDir>/test/e2e/**/*.test.ts'],
-			testPathIgnorePatterns: ['<rootDir>/test/e2e/own-n8n/'],
+			testPathIgnorePatterns: ['<rootDir>/test/e2e/(own-n8n|long)/'],
 			testEnvironment: '<rootDir>/test/support/n8n/jest/environment.ts',
 		},
 		{
 			...common,
 			displayName: 'own n8n',
-			testMatch: ['<rootDir>/test/e2e/own-n8n/**/*.test.ts'],
+			testMatch: ownFolders.map((folder) => `<rootDir>/test/e2e/${folder}/**/*.test.ts`),
 			testPathIgnorePatterns: needsRoot,
 		},
 	],

@@ -11,6 +11,7 @@ import { fillShowcase, MARKUP, SHOWCASE_PAGES } from '../support/console/showcas
 import { sharedN8n } from '../support/n8n';
 import { launchBrowser } from '../support/n8n/browser';
 import { startRedis, type RedisServer } from '../support/servers';
+import { sized } from '../support/size';
 
 const n8n = sharedN8n();
 // Colours depend on the scheme and layout on the width, so two of the four give axe all there is.
@@ -68,7 +69,15 @@ describe('with 60 inboxes, long names and a body of 5 MB', () => {
 		await fillShowcase(store).finally(() => store.close());
 	});
 
-	test.each(Object.entries(SHOWCASE_PAGES))('the page "%s"', async (name, [status, query]) => {
+	const pages = Object.entries(SHOWCASE_PAGES);
+
+	// Most are other states of the same few pages.
+	test.each(
+		sized(
+			pages.filter((_, index) => index % 3 === 0),
+			pages,
+		),
+	)('the page "%s"', async (name, [status, query]) => {
 		expect(await open(query)).toBe(status);
 		await expectGoodLooks(name);
 	});

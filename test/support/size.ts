@@ -1,4 +1,6 @@
-/** `npm run test:long` runs every file that imports this one, at the larger size. */
+/** `npm run test:long` runs every file that imports this one. */
+export const isLongRun = Boolean(process.env.TEST_LONG_RUN);
+
 export function sized<T>(quick: T, long: T): T {
-	return process.env.TEST_LONG_RUN ? long : quick;
+	return isLongRun ? long : quick;
 }

@@ -14,6 +14,7 @@ import { Scene } from '../../support/n8n/scene';
 import { Workspace } from '../../support/n8n/workspace';
 import { makeCertificates } from '../../support/servers/certificates';
 import * as signers from '../../support/signers';
+import { isLongRun } from '../../support/size';
 
 const { answerOf, Receiver, SECRET, send, tgwitness, waitFor, withHeaders, workflow } = harness;
 
@@ -170,44 +171,46 @@ describe('with the variable unset', () => {
 		await n8n.main.restart('SIGTERM');
 	});
 
-	test('a plain sender loses nothing through a kill, a start with migrations, a restart and ten republishes', async () => {
-		await using scene = await Scene.publish(n8n);
-		const from = n8n.log().length;
+	// held.test.ts has one kill, restart and republish in every run.
+	if (isLongRun)
+		test('a plain sender loses nothing through a kill, a start with migrations, a restart and ten republishes', async () => {
+			await using scene = await Scene.publish(n8n);
+			const from = n8n.log().length;
 
-		const sender = new PlainSender('plain', n8n.webhookUrl(scene.path), 300);
-		// Its repeats start no runs, so it can knock often enough to meet a republish's short gap.
-		const knocks = knock(n8n.webhookUrl(scene.path), () => tgwitness(SECRET, { id: 'knock' }), 2);
-		const atStock = knock(n8n.webhookUrl('stock'), () => ({}), 1000);
-		try {
-			await sender.acknowledges(3);
-			await n8n.main.kill();
-			forgetAMigration();
-			await n8n.main.start();
-			await sender.acknowledges(3);
-			await n8n.main.restart('SIGTERM');
-			await sender.acknowledges(3);
-			await atStock.stop();
-			for (let round = 1; round <= 10; round++) {
-				await scene.republish({ settings: { toleranceSeconds: 300 + round } });
-				await sender.acknowledges(1);
+			const sender = new PlainSender('plain', n8n.webhookUrl(scene.path), 300);
+			// Its repeats start no runs, so it can knock often enough to meet a republish's short gap.
+			const knocks = knock(n8n.webhookUrl(scene.path), () => tgwitness(SECRET, { id: 'knock' }), 2);
+			const atStock = knock(n8n.webhookUrl('stock'), () => ({}), 1000);
+			try {
+				await sender.acknowledges(3);
+				await n8n.main.kill();
+				forgetAMigration();
+				await n8n.main.start();
+				await sender.acknowledges(3);
+				await n8n.main.restart('SIGTERM');
+				await sender.acknowledges(3);
+				await atStock.stop();
+				for (let round = 1; round <= 10; round++) {
+					await scene.republish({ settings: { toleranceSeconds: 300 + round } });
+					await sender.acknowledges(1);
+				}
+			} finally {
+				await Promise.all([sender.stop(), knocks.stop(), atStock.stop()]);
 			}
-		} finally {
-			await Promise.all([sender.stop(), knocks.stop(), atStock.stop()]);
-		}
 
-		expect(n8n.log().slice(from)).toContain('Starting migration');
-		// As n8n shuts down, its router gives 500 to a request that finds its expression engine gone.
-		const retried = ['500', '503', 'no reply'];
-		const others = (answers: Set<string>, ...expected: string[]) =>
-			[...answers].filter((answer) => ![...retried, ...expected].includes(answer));
-		expect(others(sender.answers, '202 accepted', '200 duplicate')).toEqual([]);
-		expect(others(knocks.answers, '202 accepted', '200 duplicate')).toEqual([]);
-		expect(others(atStock.answers, '200 {"message":"Workflow was started"}')).toEqual([]);
-		expect([...atStock.answers]).toContain('503');
-		const notRun = () => sender.acknowledged.filter((id) => !scene.work.eventIds().includes(id));
-		await waitFor('every acknowledged event to run', () => notRun().length === 0).catch(() => {});
-		expect(notRun()).toEqual([]);
-	}, 450_000);
+			expect(n8n.log().slice(from)).toContain('Starting migration');
+			// As n8n shuts down, its router gives 500 to a request that finds its expression engine gone.
+			const retried = ['500', '503', 'no reply'];
+			const others = (answers: Set<string>, ...expected: string[]) =>
+				[...answers].filter((answer) => ![...retried, ...expected].includes(answer));
+			expect(others(sender.answers, '202 accepted', '200 duplicate')).toEqual([]);
+			expect(others(knocks.answers, '202 accepted', '200 duplicate')).toEqual([]);
+			expect(others(atStock.answers, '200 {"message":"Workflow was started"}')).toEqual([]);
+			expect([...atStock.answers]).toContain('503');
+			const notRun = () => sender.acknowledged.filter((id) => !scene.work.eventIds().includes(id));
+			await waitFor('every acknowledged event to run', () => notRun().length === 0).catch(() => {});
+			expect(notRun()).toEqual([]);
+		}, 450_000);
 
 	test("it gives the router's replies and items, ahead of the router", async () => {
 		// Triggers start a moment after n8n is ready.

@@ -9,7 +9,7 @@ import { preProcessFile } from 'typescript';
 import { Receiver, SECRET, startN8n, tgwitness } from '../../support/n8n';
 import { packedTarball, PROJECT_FOLDER } from '../../support/n8n/package';
 import { Workspace } from '../../support/n8n/workspace';
-import { sized } from '../../support/size';
+import { isLongRun } from '../../support/size';
 
 const workspace = new Workspace();
 afterAll(() => workspace.remove());
@@ -78,25 +78,26 @@ function gitUrlOfWorkingTree(): string {
 	return `git+${pathToFileURL(repository)}`;
 }
 
-const TARBALL = ['its tarball', packedTarball] as const;
-// npm installs the development tools and builds the package for this one, which takes a minute.
-const GIT_URL = ['a git URL', gitUrlOfWorkingTree] as const;
-
-test.each(sized([TARBALL], [TARBALL, GIT_URL]))(
-	'installed from %s, the package runs a signed event once',
-	async (_, source) => {
-		const n8n = await startN8n({ packageSource: await source(), asItComes: true });
-		try {
-			const receiver = await Receiver.create(n8n);
-			const signed = (id: string) => tgwitness(SECRET, { id });
-			const forged = tgwitness('a guess', { id: 'evt_2' });
-			expect(await receiver.answerTo(signed('evt_1'))).toBe('202 accepted');
-			expect(await receiver.answerTo(signed('evt_1'))).toBe('200 duplicate');
-			expect(await receiver.answerTo(forged)).toBe('401 signature_mismatch');
-			expect(await receiver.idsRun(signed)).toEqual(['evt_1']);
-		} finally {
-			await n8n.stop();
-		}
-	},
-	600_000,
-);
+// Every other n8n of the tests is installed from the tarball too. From git, npm builds the package first.
+if (isLongRun)
+	test.each([
+		['its tarball', packedTarball],
+		['a git URL', gitUrlOfWorkingTree],
+	])(
+		'installed from %s, the package runs a signed event once',
+		async (_, source) => {
+			const n8n = await startN8n({ packageSource: await source() });
+			try {
+				const receiver = await Receiver.create(n8n);
+				const signed = (id: string) => tgwitness(SECRET, { id });
+				const forged = tgwitness('a guess', { id: 'evt_2' });
+				expect(await receiver.answerTo(signed('evt_1'))).toBe('202 accepted');
+				expect(await receiver.answerTo(signed('evt_1'))).toBe('200 duplicate');
+				expect(await receiver.answerTo(forged)).toBe('401 signature_mismatch');
+				expect(await receiver.idsRun(signed)).toEqual(['evt_1']);
+			} finally {
+				await n8n.stop();
+			}
+		},
+		600_000,
+	);

@@ -127,7 +127,7 @@ test("200 tiny bodies that unpack past the limit take under 300 MB, through n8n'
 		const replies = await inParallel(200, 200, () => send(n8n.webhookUrl(path), request));
 		clearInterval(sampler);
 		for (const { status } of replies) expect([413, 503]).toContain(status);
-		console.log(path, peak - before, replies.filter(({ status }) => status === 413).length);
+
 		expect(peak - before).toBeLessThan(300);
 	}
 });

@@ -25,6 +25,8 @@ export async function signedInPage(browser: Browser, { url, cookie }: N8nAddress
 		baseURL: url,
 		viewport: { width: 1280, height: 800 },
 		reducedMotion: 'reduce',
+		// n8n would compress the editor anew for each page.
+		extraHTTPHeaders: { 'accept-encoding': 'identity' },
 		// Everything else goes to a proxy that does not exist.
 		proxy: { server: 'http://proxy.invalid', bypass: `<-loopback>,${new URL(url).host}` },
 	});

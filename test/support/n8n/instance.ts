@@ -9,6 +9,7 @@ import { installedPackage, installPackage } from './package';
 import { freePort, LOOPBACK } from './ports';
 import { N8nProcess } from './process';
 import type { Environment } from './process';
+import { savings } from './savings';
 import { Workspace } from './workspace';
 
 export interface QueueOptions {
@@ -34,19 +35,6 @@ export interface N8nOptions {
 	packageSource?: string;
 	/** Runs before the first boot, with the path of the `.n8n` folder. */
 	prepare?: (dataFolder: string) => void | Promise<void>;
-}
-
-/** Spares the tests a third of their CPU. The long run, the benchmarks and the demo leave n8n as it comes. */
-function savings({ editor, asItComes }: N8nOptions): Environment {
-	if (asItComes || !process.env.TEST_THRIFTY_N8N) return {};
-	return {
-		// The default engine builds a V8 isolate for each request and each execution.
-		N8N_EXPRESSION_ENGINE: 'legacy',
-		// No test has a Code node, so n8n need not start a process for them.
-		N8N_RUNNERS_MODE: 'external',
-		N8N_RUNNERS_AUTH_TOKEN: 'for-throw-away-instances-only',
-		N8N_DISABLE_UI: String(!editor),
-	};
 }
 
 /** A throw-away n8n with this package installed. */
@@ -115,7 +103,7 @@ async function boot(workspace: Workspace, options: N8nOptions): Promise<N8n> {
 
 	const env: Environment = {
 		NODE_COMPILE_CACHE: join(warm, 'compiled'),
-		...savings(options),
+		...(process.env.TEST_THRIFTY_N8N && !options.asItComes && savings(options.editor)),
 		...(options.intake && { SIGNED_WEBHOOK_INTAKE_PORT: String(await freePort()) }),
 		...(queue && queueEnvironment(queue)),
 		...options.env,

@@ -13,12 +13,14 @@ import type { Workspace } from './workspace';
 export type Environment = Record<string, string | undefined>;
 type Role = 'start' | 'worker' | 'webhook';
 
+export const DISABLED_MODULES = 'mcp-registry,instance-ai,agents,chat-hub';
+
 /** On loopback, and calling nobody. */
 const QUIET: Environment = {
 	N8N_LISTEN_ADDRESS: LOOPBACK,
 	N8N_HOST: LOOPBACK,
 	N8N_WORKER_SERVER_ADDRESS: LOOPBACK,
-	N8N_DISABLED_MODULES: 'mcp-registry,instance-ai,agents,chat-hub',
+	N8N_DISABLED_MODULES: DISABLED_MODULES,
 	N8N_DIAGNOSTICS_ENABLED: 'false',
 	N8N_DYNAMIC_BANNERS_ENABLED: 'false',
 	N8N_LICENSE_AUTO_RENEW_ENABLED: 'false',
