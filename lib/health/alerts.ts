@@ -111,11 +111,13 @@ export class Alerts {
 				const condition = this.memory[key]?.condition as Condition;
 				if (!key.startsWith(keyOf(info, condition))) continue;
 				unseen.delete(key);
-				this.subjects.set(key, { ...this.subjects.get(key), info });
+				const before = this.subjects.get(key);
+				this.subjects.set(key, { ...before, info });
 				if (!info.published && NEEDS_PUBLISHING.includes(condition)) {
 					if (this.lasting.hasLasted(key, UNPUBLISHED_FOR_MS, nowMs))
 						changes.push(...this.end(key, 'unpublished', nowMs));
-				} else if (!this.lingers(condition, info)) changes.push(...this.end(key, 'ended', nowMs));
+				} else if (!this.lingers(condition, info, before?.info))
+					changes.push(...this.end(key, 'ended', nowMs));
 			}
 		}
 		return [...changes, ...[...unseen].flatMap((key) => this.end(key, 'gone', nowMs))];
@@ -140,8 +142,15 @@ export class Alerts {
 		return willRetry;
 	}
 
-	/** A backlog that hovers around its threshold would otherwise begin and end at each look. */
-	private lingers(condition: Condition, { oldestPendingAgeMs }: InboxInfo): boolean {
+	private lingers(
+		condition: Condition,
+		{ oldestPendingAgeMs, counts }: InboxInfo,
+		before?: InboxInfo,
+	): boolean {
+		// The end says how many requests are still kept, so it waits while they are being recovered.
+		if (condition === 'refused')
+			return counts.refused > 0 && counts.refused < (before?.counts.refused ?? 0);
+		// A backlog that hovers around its threshold would otherwise begin and end at each look.
 		const { backlogMs } = this.settings.thresholds;
 		return condition === 'backlog' && (oldestPendingAgeMs ?? 0) >= backlogMs / 2;
 	}

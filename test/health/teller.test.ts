@@ -196,7 +196,10 @@ describe('a changed secret', () => {
 test('mismatches among passes are told once a day', async () => {
 	const { refuses, passes, wait } = started();
 	for (let turn = 0; turn < 2 * 25; turn++) {
-		for (let count = 0; count < 3; count++) (refuses(1), passes());
+		for (let count = 0; count < 3; count++) {
+			refuses(1);
+			passes();
+		}
 		await wait(30 * MINUTE, 15 * MINUTE);
 	}
 	expect(world.told).toEqual(Array(2).fill(expect.stringContaining('while others passed')));

@@ -4,6 +4,7 @@ import { readAlertSettings } from '../../lib/health/alertSettings';
 import { AlertWatch } from '../../lib/health/watch';
 import { StoreError, type Store } from '../../lib/store/contract';
 import { useEngine } from '../store/support/engines';
+import { keepFrom } from '../store/support/room';
 import { failed, HOUR, INBOX, inboxOn, keyOf, timePasses } from '../store/support/samples';
 
 const [SECOND, MINUTE] = [1000, 60_000];
@@ -89,6 +90,38 @@ test('an alert fires once and resolves once, whenever the watch is started anew'
 		},
 		message: 'Resolved. Orders › Trigger: No event is failed.',
 	});
+});
+
+test('the end of refusals waits until the kept requests have been recovered, and counts what is left', async () => {
+	const look = started();
+	const ids = ['a', 'b', 'c'];
+	const atMs = world.nowMs;
+	const entry = {
+		receivedAt: new Date(atMs).toISOString(),
+		reason: 'signature_mismatch',
+		status: 401,
+		address: null,
+	};
+	const record = (marks: Record<string, number>, count = 0) =>
+		store.record([
+			{
+				inboxName: INBOX.name,
+				counts: [],
+				marks,
+				requests: Array(count).fill({ kind: 'refused', atMs, entry }),
+			},
+		]);
+	await keepFrom(store, INBOX, 'sender', ids, 10);
+	await record({ refusedAt: atMs, nonStrayRefusedAt: atMs }, 3);
+	expect(await look(MINUTE)).toBe('refused firing');
+
+	await record({ passedAt: world.nowMs });
+	for (const id of ['a', 'b']) {
+		await store.delete(INBOX.name, [keyOf(id)]);
+		expect(await look()).toBe('');
+	}
+	expect(await look()).toBe('refused resolved');
+	expect(world.alerts[1].message).toContain('Still kept: 1 refused request.');
 });
 
 test('what is saved names no inbox', async () => {
