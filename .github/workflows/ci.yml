@@ -35,5 +35,5 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/n8n-nodes-signed-webhook
-          key: toolchain-${{ hashFiles('scripts/toolchain/**') }}
+          key: toolchain-${{ hashFiles('scripts/toolchain/**', 'test/oracles/package-lock.json') }}
       - run: ${{ inputs.script || '.ci/run' }}
