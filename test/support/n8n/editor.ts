@@ -3,7 +3,6 @@ import type { Locator, Page } from 'playwright-core';
 import { waitFor } from './wait';
 
 const LIST_OPENS_WITHIN_MS = 15_000;
-const MOVES_WITHIN_MS = 10_000;
 
 /** What a user does in n8n's editor. */
 export class Editor {
@@ -48,25 +47,8 @@ export class Editor {
 		await this.parameters.waitFor();
 	}
 
-	/** Loading the editor takes ten times the CPU of moving within it, so an open one is used where it lets go. */
 	async openWorkflow(id: string): Promise<void> {
-		const isOpen = this.page.url().includes('/workflow/');
-		const hasLeft =
-			isOpen &&
-			!(await this.credentialDialog.isVisible()) &&
-			(await this.moveTo('/settings/personal'));
-		if (!hasLeft || !(await this.moveTo(`/workflow/${id}`)))
-			await this.page.goto(`/workflow/${id}`);
-	}
-
-	/** False where the editor does not go, as when it asks about a change that it has not saved yet. */
-	private async moveTo(path: string): Promise<boolean> {
-		const router = `document.querySelector('#app').__vue_app__.config.globalProperties.$router`;
-		await this.page.evaluate(`void ${router}.push('${path}')`);
-		const moved = this.page.waitForURL(({ pathname }) => pathname === path, {
-			timeout: MOVES_WITHIN_MS,
-		});
-		return await moved.then(() => true).catch(() => false);
+		await this.page.goto(`/workflow/${id}`);
 	}
 
 	node(name: string): Locator {
