@@ -44,6 +44,7 @@ function receiverOf(count: number, { isSigned, prefix }: Kind): Call<Verdict> {
 			scheme,
 		),
 		delivery: 'direct',
+		inbox: { name: 'accounts' },
 		secrets: async () => held,
 		clock: Date.now,
 		report: () => {},

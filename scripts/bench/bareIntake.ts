@@ -2,13 +2,12 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 
-import { IntakeServer } from '../../lib/intake/server';
+import { WaysIn } from '../../lib/intake/waysIn';
 import { History } from '../../lib/outcomes/history';
 import { logLineOf } from '../../lib/outcomes/logLines';
 import type { Report } from '../../lib/outcomes/outcome';
 import { receive } from '../../lib/receive/receive';
 import type { Inbox } from '../../lib/store/contract';
-import { READS } from '../../lib/store/engine';
 import { createStore } from '../../lib/store/open';
 import { HOUR_MS } from '../../lib/time';
 import { testEndpoint } from '../../test/support/endpoint';
@@ -20,15 +19,12 @@ import { startHost } from './storeHosts';
 /** The intake port, the receiving steps, the history and a store, with no n8n. Senders have a process of their own. */
 export async function bareIntake(engine: Engine) {
 	const host = await startHost(engine);
-	const counted = { writes: 0 };
-	const store = createStore(host.config, {
-		onOperation: (name) => void (READS.has(name) || counted.writes++),
-	});
+	const store = createStore(host.config);
 	const stopping = new AbortController();
 	const history = new History(Date.now, stopping.signal);
 	const port = await freePort();
 	const logger = { info() {}, warn: console.error };
-	const intake = new IntakeServer({ port, host: LOOPBACK, proxyHops: 0, logger });
+	const waysIn = new WaysIn({ intake: { port, host: LOOPBACK }, proxyHops: 0, logger });
 	const senders = fork(join(__dirname, 'loadProcess.ts'));
 	await once(senders, 'message');
 
@@ -44,14 +40,18 @@ export async function bareIntake(engine: Engine) {
 			...{ inbox, report, clock: Date.now },
 			settings: { maxPending: 1_000_000, ...settings },
 		});
-		const answer = async (arrival: Parameters<typeof receive>[1]) =>
-			(await receive(endpoint, arrival)).reply;
-		intake.serve({ path: inbox.name, methods: ['POST'], answer });
+		waysIn.publish({
+			path: inbox.name,
+			methods: ['POST'],
+			workflowId: inbox.owner.workflowId,
+			url: () => undefined,
+			answer: (arrival) => receive(endpoint, arrival),
+		});
 		return `http://${LOOPBACK}:${port}/intake/${inbox.name}`;
 	}
 
 	return {
-		...{ host, store, counted, serve },
+		...{ host, store, serve },
 		flushHistory: () => history.flush(engine),
 		/** One at a time. Any status but the expected one ends the benchmark. */
 		async load(load: Load): Promise<LoadResult> {
@@ -65,7 +65,7 @@ export async function bareIntake(engine: Engine) {
 		async stop() {
 			senders.kill();
 			stopping.abort();
-			intake.http.close().closeAllConnections();
+			waysIn.intake!.http.close().closeAllConnections();
 			await history.flush(engine);
 			await store.close();
 			await host.stop();

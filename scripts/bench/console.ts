@@ -32,7 +32,7 @@ async function addEvents(store: Store, inbox: Inbox, count: number): Promise<voi
 	const finish = (keys: string[]) =>
 		store.markDone(inbox.name, keys, { keepMs: DAY_MS, keepContentMs: 0 });
 	const fail = async (keys: string[]) => {
-		const [token, ending] = [randomUUID(), failed(DAY_MS)];
+		const [token, ending] = [randomUUID(), failed()];
 		await store.take(inbox, termsOf({ token, size: keys.length }));
 		const fates = keys.map((key) => ({ ...ending, key }));
 		await store.settle(inbox.name, token, { ...ending, fates, ratePeriodMs: 0 });

@@ -72,6 +72,7 @@ function receiverOf(shape: Shape, count: number): Call<Verdict> {
 		scheme,
 		settings: built('./receive/settings').readReceiveSettings({}, scheme),
 		delivery: 'test',
+		inbox: { name: 'growth' },
 		keys: built('./receive/keys').credentialKeys(() => secrets),
 		secrets: () => secrets,
 		clock: Date.now,

@@ -1,15 +1,13 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 
 import { decodeEnvelope, encodeEnvelope } from '../../lib/event/envelope';
-import { KEPT_REFUSED } from '../../lib/event/keptRequest';
-import { MB } from '../../lib/limits';
 import { InboxManager } from '../../lib/manage/manager';
 import { DAY_MS } from '../../lib/time';
 import { inboxOf, ROOMY, termsOf } from '../../test/store/support/samples';
 import { bareIntake, type BareIntake } from './bareIntake';
 import { batchesOf, newEvent } from './filledStore';
 import { table, targetTable, type Target } from './report';
-import { figure, quantile, rotated, Samples } from './samples';
+import { quantile, rotated, Samples } from './samples';
 import { chosenEngines, isTrial, scaled } from './storeHosts';
 
 const AT_A_TIME = 10;
@@ -31,38 +29,6 @@ function addResult({ samples, targets, label }: Bench, what: string, value: numb
 	const name = `${what}, ${label}`;
 	samples.add(name, value);
 	if (!targets.some(([each]) => each === name)) targets.push([name, 'at most', most]);
-}
-
-/** Every hundredth request is authentic, and must get 202. */
-async function flood({ intake }: Bench, forgeries: number, bodyBytes: number) {
-	const inbox = inboxOf(`flood-${bodyBytes}`);
-	const url = await intake.serve(inbox, { keepRefused: true });
-	const count = Math.ceil((forgeries * 100) / 99);
-	const [writesBefore, startedAt] = [intake.counted.writes, performance.now()];
-	const sent = await intake.load({
-		url,
-		atATime: AT_A_TIME,
-		count,
-		authenticEvery: 100,
-		bodyBytes,
-	});
-	const seconds = (performance.now() - startedAt) / 1000;
-	const writes = intake.counted.writes - writesBefore - sent.acknowledgedMs.length;
-	await intake.flushHistory();
-
-	const filter = { states: ['refused'], withoutContent: true, limit: 1000 } as const;
-	const { events: kept } = await intake.store.list(inbox.name, filter);
-	const [info] = await intake.store.listInboxes([inbox.name]);
-	if (info?.counts.refused !== kept.length) throw new Error('More were kept than may be.');
-	const keptMb = kept.reduce((sum, { bytes }) => sum + bytes, 0) / MB;
-	return { ...sent, seconds, keptMb, kept: kept.length, extraWrites: writes - kept.length };
-}
-
-async function measureFlood(bench: Bench): Promise<string> {
-	const small = await flood(bench, scaled(100_000), 1024);
-	addResult(bench, 'Store writes a second in the flood', small.extraWrites / small.seconds, 1);
-	const { forged, seconds, kept, keptMb, acknowledgedMs } = small;
-	return `The flood, ${bench.label}: of ${figure(forged)} forgeries in ${figure(seconds)} s, ${figure(kept)} were kept (${figure(keptMb)} MB). All ${figure(acknowledgedMs.length)} authentic events among them got 202.`;
 }
 
 async function measureCost({ intake, label, samples, targets }: Bench): Promise<void> {
@@ -135,14 +101,10 @@ async function measureSearch(bench: Bench): Promise<void> {
 
 export async function benchHistory(): Promise<string[]> {
 	const [samples, targets] = [new Samples(), [] as Target[]];
-	const [rows, notes] = [[] as string[][], [] as string[]];
+	const rows: string[][] = [];
 	for (const [engine, label] of chosenEngines()) {
 		const bench = { intake: await bareIntake(engine), label, samples, targets };
 		try {
-			// Once the space is full a flood hardly reaches the store, so one store stands for all.
-			if (notes.length === 0) notes.push(await measureFlood(bench));
-			const { keptMb } = await flood(bench, 120, MB / 2);
-			addResult(bench, 'MB kept of 60 MB of forgeries', keptMb, KEPT_REFUSED.bytes / MB);
 			await measureCost(bench);
 			await measureSearch(bench);
 		} finally {
@@ -155,5 +117,5 @@ export async function benchHistory(): Promise<string[]> {
 		...['Store', 'Events a second with history', 'Without'],
 		...['99% acknowledged within (ms)', 'The same during a search', 'The longest during a search'],
 	];
-	return [targetTable(samples, targets), ...notes, table(head, rows)];
+	return [targetTable(samples, targets), table(head, rows)];
 }

@@ -9,38 +9,29 @@ import { eventBody } from './load';
 export interface Load {
 	url: string;
 	atATime: number;
-	/** It ends with whichever comes first. */
-	count?: number;
 	forMs?: number;
-	/** Every so many requests is authentic, and the rest are forged. All are by default. */
-	authenticEvery?: number;
-	bodyBytes?: number;
 }
 
 export interface LoadResult {
-	/** How long each authentic request took to get its 202. */
+	/** How long each request took to get its 202. */
 	acknowledgedMs: number[];
-	forged: number;
 }
 
 let isEnded = false;
 
 async function run(load: Load): Promise<LoadResult> {
-	const { url, atATime, count = Infinity, forMs = Infinity, authenticEvery = 1, bodyBytes } = load;
+	const { url, atATime, forMs = Infinity } = load;
 	const agent = new Agent({ keepAlive: true });
-	const result: LoadResult = { acknowledgedMs: [], forged: 0 };
+	const result: LoadResult = { acknowledgedMs: [] };
 	const endsAt = performance.now() + forMs;
-	let sent = 0;
 	const work = async () => {
-		while (sent < count && performance.now() < endsAt && !isEnded) {
-			const isAuthentic = ++sent % authenticEvery === 0;
-			const signing = { secret: isAuthentic ? SECRET : 'a guess', atMs: Date.now() };
-			const request = from.tgwitness(eventBody(randomUUID(), bodyBytes), signing);
+		while (performance.now() < endsAt && !isEnded) {
+			const signing = { secret: SECRET, atMs: Date.now() };
+			const request = from.tgwitness(eventBody(randomUUID()), signing);
 			const sentAt = performance.now();
 			const { status, text } = await send(url, { ...request, agent });
-			if (status !== (isAuthentic ? 202 : 401)) throw new Error(`${url} gave ${status}: ${text}`);
-			if (isAuthentic) result.acknowledgedMs.push(performance.now() - sentAt);
-			else result.forged++;
+			if (status !== 202) throw new Error(`${url} gave ${status}: ${text}`);
+			result.acknowledgedMs.push(performance.now() - sentAt);
 		}
 	};
 	await Promise.all(Array.from({ length: atATime }, work));

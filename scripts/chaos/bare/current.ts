@@ -9,11 +9,12 @@ import { DEFAULT_MAX_RUNS, Scheduler } from '../../../lib/inbox/scheduler';
 import type { RunResult } from '../../../lib/inbox/settlement';
 import { TIMING } from '../../../lib/inbox/timing';
 import type { Trigger } from '../../../lib/inbox/trigger';
-import { IntakeServer } from '../../../lib/intake/server';
+import { WaysIn } from '../../../lib/intake/waysIn';
 import { ThrottledLog } from '../../../lib/log';
 import { History } from '../../../lib/outcomes/history';
 import { logLineOf } from '../../../lib/outcomes/logLines';
 import type { Report } from '../../../lib/outcomes/outcome';
+import { HeldReceiver } from '../../../lib/receive/again';
 import type { Endpoint } from '../../../lib/receive/endpoint';
 import { credentialKeys } from '../../../lib/receive/keys';
 import { receive } from '../../../lib/receive/receive';
@@ -38,7 +39,7 @@ const scheduler = new Scheduler({
 });
 const history = new History(Date.now, signal);
 const lines = new ThrottledLog();
-let intake: IntakeServer | undefined;
+let waysIn: WaysIn | undefined;
 
 const openStore = async () => sharedStore(STORE_ID, host.settings.store);
 const secrets = async () => readSecrets(host.settings.credential);
@@ -98,15 +99,19 @@ obeyParent(async () => {
 		isInboxOptional: false,
 		start: starterFor(report),
 	};
-	intake ??= new IntakeServer(intakeOptions());
+	const { logger, proxyHops, ...intake } = intakeOptions();
+	waysIn ??= new WaysIn({ logger, proxyHops, intake });
 	const withdraw = await scheduler.publish(
 		trigger,
 		(error) => !(error instanceof StoreError) || error.remedy !== 'wait',
 	);
-	const closeRoute = intake.serve({
+	const closeRoute = waysIn.publish({
 		path: target.inbox.name,
 		methods: ['POST'],
-		answer: async (arrival) => (await receive(endpoint, arrival)).reply,
+		workflowId: target.inbox.owner.workflowId,
+		url: () => undefined,
+		answer: (arrival) => receive(endpoint, arrival),
+		inbox: new HeldReceiver(endpoint),
 	});
 	return () => Promise.all([closeRoute(), withdraw()]).then(() => history.flush(STORE_ID));
 });
