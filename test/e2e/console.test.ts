@@ -140,7 +140,7 @@ describe('with a failed event', () => {
 
 	test('a console with another credential, or a read-only one, cannot change the inbox', async () => {
 		const other = await publishConsole(n8n, await reachOf(n8n));
-		expect(textOf((await other.ask()).text)).toMatch(/This console watches no inbox/);
+		expect(textOf((await other.ask()).text)).toMatch(/No inbox yet/);
 		for (const rest of ['', '&event=evt_1', '&do=pause'])
 			expect((await other.ask(`/?inbox=${shop.inbox}${rest}`)).status).toBe(404);
 		const readOnly = await publishConsole(n8n, reach, { readOnly: true });
