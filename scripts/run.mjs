@@ -38,7 +38,13 @@ async function run([tool, ...args]) {
 	const node = await findNode();
 	const options = { cwd: ROOT, env: environmentWith(node) };
 	if (!dependenciesAreInstalled()) {
-		const install = ['ci', '--ignore-scripts', '--no-audit', '--loglevel=error'];
+		const install = [
+			'ci',
+			'--ignore-scripts',
+			'--prefer-offline',
+			'--no-audit',
+			'--loglevel=error',
+		];
 		await runStep('Installing the development dependencies', 'npm', install, options);
 	}
 	return tool.endsWith('.ts')
