@@ -41,7 +41,7 @@ afterEach(async () => {
 /** Imports the file as it is, then does what its notes ask: a credential, and URLs of one's own. */
 async function setUp(
 	name: string,
-	adjust: (first: any) => unknown = () => {},
+	adjust: (first: any, nodes: any[]) => unknown = () => {},
 	origin = outside.url,
 ) {
 	const id = await n8n.createWorkflow(JSON.parse(read(name)));
@@ -60,7 +60,7 @@ async function setUp(
 			node.credentials = { [credential.type]: { id: credential.id, name: credential.name } };
 		}
 	}
-	adjust(example.nodes[0]!.parameters);
+	adjust(example.nodes[0]!.parameters, example.nodes);
 	await n8n.updateWorkflow(id, example);
 	await n8n.publish(id);
 	published.push(id);
@@ -200,9 +200,10 @@ test('a failed event gives an alert, and runs again on replay, which ends the al
 	const callsTo = (path: string) => outside.calls.filter((call) => call.url === path);
 	outside.failNext();
 	await send(payments.url, stripe(INVOICE));
-	const watcher = await setUp('failed-events-alert', (parameters) => {
+	const watcher = await setUp('failed-events-alert', (parameters, nodes) => {
 		// The other examples' inboxes have the same credential.
 		parameters.inbox = { __rl: true, mode: 'name', value: `${payments.id}:${payments.triggerId}` };
+		nodes.find(({ name }) => name === 'Replay Failed Events').parameters.inbox = parameters.inbox;
 	});
 
 	const alert = await waitFor('an alert', () => callsTo('/your-incoming-webhook')[0]);
