@@ -12,5 +12,6 @@ module.exports = {
 	// Jest would leave one core idle, and the stores' tests wait for their servers.
 	maxWorkers: availableParallelism() + 1,
 	reporters: ['default', '<rootDir>/test/support/slowest.js'],
+	testSequencer: '<rootDir>/test/support/sequencer.js',
 	testTimeout: 30_000,
 };

@@ -1,4 +1,4 @@
-const { reporters, transform, transformIgnorePatterns } = require('./jest.config');
+const { reporters, testSequencer, transform, transformIgnorePatterns } = require('./jest.config');
 
 // As in the tests of the store, CI leaves nothing out.
 const needsRoot = process.env.CI || process.getuid?.() === 0 ? [] : ['small-disk.test.ts'];
@@ -9,7 +9,7 @@ const common = { transform, transformIgnorePatterns };
 
 module.exports = {
 	globalSetup: '<rootDir>/test/support/n8n/jest/install.ts',
-	testSequencer: '<rootDir>/test/support/n8n/jest/sequencer.js',
+	testSequencer,
 	// Most files wait for much of their time, so it takes this many to keep two cores busy.
 	maxWorkers: 5,
 	reporters,
