@@ -60,7 +60,7 @@ async function firstEvent(n8n: N8nClient, editor: Editor): Promise<void> {
 	await editor.closeCredential();
 
 	await editor.testUrl();
-	await capture('trigger', editor.parameters, 664);
+	await capture('trigger', editor.parameters, 575);
 	await editor.listen();
 	await send(n8n.testUrl('chat'), tgwitness(SECRET, { id: 'evt_1' }));
 	await editor.output.getByTestId('node-error-message').waitFor();

@@ -5,7 +5,7 @@ export function afterFailure({ retries: { kind, span, note } }: Scheme): string 
 	const howLong = span ? ` for about ${span}` : '';
 	const sentence = {
 		yes: `The sender retries a failed delivery${howLong}.`,
-		'not-404': `The sender retries a 503${howLong}, but not a 404, which n8n answers while it restarts or republishes. The manual's Deployment page shows how to prevent that.`,
+		'not-404': `The sender retries a 503${howLong}, but not a 404, which n8n answers for a workflow that is not published.`,
 		'no-connection': 'By default the sender retries only if it cannot connect, and never a 503.',
 		'if-turned-on': 'The sender retries a failed delivery only if you turn retries on.',
 		never:

@@ -30,7 +30,7 @@ export const typeform: Scheme = {
 	retries: {
 		kind: 'yes',
 		span: '10 hours',
-		note: "One 404 disables the webhook, and n8n answers 404 while it restarts or republishes: use a proxy recipe from the manual's Deployment page.",
+		note: 'One 404 disables the webhook, and n8n answers 404 for a workflow that is not published.',
 		source: 'hookdeck/webhook-skills',
 	},
 	sample: (id, nowMs) => ({
