@@ -1,4 +1,4 @@
-import { hasSubscribers } from 'node:diagnostics_channel';
+import channels from 'node:diagnostics_channel';
 import { writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
@@ -22,6 +22,8 @@ function skipTime(ms: number): void {
 }
 
 test('until n8n is ready, every production webhook gives 503 and all else passes', async () => {
+	const subscribe = jest.spyOn(channels, 'subscribe');
+
 	const { host, answer } = await open();
 	host.isReady = false;
 	for (const path of ['/webhook/any', '/WEBHOOK/any?x=1'])
@@ -30,7 +32,8 @@ test('until n8n is ready, every production webhook gives 503 and all else passes
 		expect(await answer(path)).toBe('200 starting up');
 	host.isReady = true;
 	expect(await answer('/webhook/any')).toBe(NOT_FOUND);
-	expect(hasSubscribers('http.server.request.start')).toBe(false);
+	// The channel is the whole process's, so earlier test files may still be on it. False means that ours has left.
+	expect(subscribe.mock.calls.map((call) => channels.unsubscribe(...call))).toEqual([false]);
 });
 
 test('a probe that n8n leaves unanswered is made again', async () => {
