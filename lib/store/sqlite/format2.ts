@@ -1,9 +1,5 @@
 import type { Database } from './database';
-
-/** A step gives where it got to, if it has to run again from there. */
-export type UpgradeStep = string | ((db: Database, cursor: number) => number | undefined);
-
-const EVENTS_PER_STEP = 10_000;
+import { endOfStep, type UpgradeStep } from './upgradeStep';
 
 const addToTally = (row: string, count: string, sign: string): string => `
 	INSERT INTO tallies VALUES (${row}.inbox, ${row}.phase, ${count}, ${sign}${row}.bytes)
@@ -23,11 +19,7 @@ const giveTurn = (row: string): string => `
 	ON CONFLICT DO UPDATE SET due = 0, turn = excluded.turn WHERE due > 0;`;
 
 function measureEvents(db: Database, cursor: number): number | undefined {
-	const { last } = db.one<{ last: number | null }>(
-		`SELECT max(sequence) AS last FROM
-			(SELECT sequence FROM events WHERE sequence > ? ORDER BY sequence LIMIT ${EVENTS_PER_STEP})`,
-		cursor,
-	);
+	const last = endOfStep(db, cursor);
 	if (last === null) return undefined;
 	db.run(
 		`UPDATE events SET bytes = octet_length(payload) FROM payloads

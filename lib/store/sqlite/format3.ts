@@ -1,16 +1,10 @@
 import { FORMER_KEEP_FAILED_MS } from '../engine';
 import type { Database } from './database';
-import type { UpgradeStep } from './format2';
-
-const EVENTS_PER_STEP = 10_000;
+import { endOfStep, type UpgradeStep } from './upgradeStep';
 
 /** Where the expiry does not tell when an event failed, its arrival stands in. */
 function dateFailures(db: Database, cursor: number): number | undefined {
-	const { last } = db.one<{ last: number | null }>(
-		`SELECT max(sequence) AS last FROM
-			(SELECT sequence FROM events WHERE sequence > ? ORDER BY sequence LIMIT ${EVENTS_PER_STEP})`,
-		cursor,
-	);
+	const last = endOfStep(db, cursor);
 	if (last === null) return undefined;
 	db.run(
 		`UPDATE events NOT INDEXED SET until = iif(until - ?1 BETWEEN received_at AND ?2, until - ?1, received_at)

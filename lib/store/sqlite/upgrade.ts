@@ -1,8 +1,9 @@
 import { FORMAT } from '../engine';
 import type { Database } from './database';
 import { FORMAT_1 } from './format1';
-import { FORMAT_2, type UpgradeStep } from './format2';
+import { FORMAT_2 } from './format2';
 import { FORMAT_3 } from './format3';
+import type { UpgradeStep } from './upgradeStep';
 
 /** Entry N brings a file of format N to format N + 1. */
 const UPGRADES: readonly (readonly UpgradeStep[])[] = [[FORMAT_1], FORMAT_2, FORMAT_3];
