@@ -37,7 +37,7 @@ export class Campaign {
 		const requests = rounds.flat().flatMap(({ before, after }) => [...before, ...after]);
 		const workMs = new Map(requests.flatMap((each) => each.ids.map((id) => [id, each.workMs])));
 		const work = await Work.start((id) => workMs.get(id)!);
-		const release = options.upgrade ? unpackRelease() : undefined;
+		const release = options.upgrade ? unpackRelease(options.format) : undefined;
 		if (release) process.once('exit', release.remove);
 		const system = await (options.withoutN8n ? BareSystem : N8nSystem).start(
 			options,
@@ -91,9 +91,9 @@ export class Campaign {
 		for (const request of requests) {
 			if (this.isOver) return;
 			// The first release gives an event no group.
-			const { isUpgraded } = this.striker;
-			const group = isUpgraded ? request.group : null;
-			this.sent.push(...request.ids.map((id) => ({ id, group, keepsContent: isUpgraded })));
+			const { isFirstRelease } = this.striker;
+			const group = isFirstRelease ? null : request.group;
+			this.sent.push(...request.ids.map((id) => ({ id, group, keepsContent: !isFirstRelease })));
 			this.scene.sender.send(request);
 			await sleep(request.pauseMs);
 		}

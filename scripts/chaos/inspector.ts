@@ -28,7 +28,8 @@ export class Inspector {
 	/** With the release's own code, since this version would upgrade the store by reading it. */
 	async runningIn(release: Release): Promise<Attempt[]> {
 		const store = release.createStore(this.site.directConfig);
-		const { events } = await store.list(INBOX, { state: 'running', limit: 100 });
+		const running = release.format === 1 ? { state: 'running' } : { states: ['running'] };
+		const { events } = await store.list(INBOX, { ...running, limit: 100 });
 		await store.close();
 		return events.map(attemptOf);
 	}

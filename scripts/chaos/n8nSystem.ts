@@ -33,9 +33,9 @@ async function queueServers() {
 	return { redis: redis.credential, postgres: postgres.credential };
 }
 
-async function releaseTarball({ folder: source }: Release): Promise<string> {
-	const folder = await cached('first-release', async (destination: string) => {
-		process.stderr.write('Building and packing the first release (once)…\n');
+async function releaseTarball({ format, folder: source }: Release): Promise<string> {
+	const folder = await cached(`release-of-format-${format}`, async (destination: string) => {
+		process.stderr.write('Building and packing the release (once)…\n');
 		mkdirSync(destination);
 		renameSync(await pack(source, destination), join(destination, 'release.tgz'));
 	});
@@ -48,7 +48,7 @@ export class N8nSystem implements System {
 	readonly processes: System['processes'];
 	private workflowId = '';
 	private publications = 0;
-	private isRelease: boolean;
+	private isFirstRelease: boolean;
 
 	private constructor(
 		private readonly options: Options,
@@ -59,7 +59,7 @@ export class N8nSystem implements System {
 	) {
 		this.url = options.url === 'intake' ? n8n.intakeUrl(INBOX) : n8n.webhookUrl(INBOX);
 		this.processes = { main: n8n.main, worker: n8n.workers[0] };
-		this.isRelease = options.upgrade;
+		this.isFirstRelease = options.upgrade && options.format === 1;
 	}
 
 	static async start(options: Options, workUrl: string, release?: Release): Promise<System> {
@@ -83,7 +83,7 @@ export class N8nSystem implements System {
 
 	/** The first release has no fast path. */
 	get hasStartUpGap(): boolean {
-		return this.options.url === 'webhook' || (this.options.url === 'fast' && this.isRelease);
+		return this.options.url === 'webhook' || (this.options.url === 'fast' && this.isFirstRelease);
 	}
 
 	/** A frozen run may time out. A worker's run outlives the main process, but not a lease that lapsed with the store away. */
@@ -107,7 +107,7 @@ export class N8nSystem implements System {
 		await Promise.all(all.map((each) => each.shutDown()));
 		await whileDown();
 		await installPackage(await packedTarball(), join(this.n8n.address.dataFolder, 'nodes'));
-		this.isRelease = false;
+		this.isFirstRelease = false;
 		await Promise.all(all.map((each) => each.start()));
 		await this.republish();
 	}
@@ -116,13 +116,13 @@ export class N8nSystem implements System {
 		const all = settingsOf(tempoOf(this.options));
 		const { inboxName, concurrency, maxAttempts } = all;
 		const settings = {
-			...(this.isRelease ? { inboxName, concurrency, maxAttempts } : all),
+			...(this.isFirstRelease ? { inboxName, concurrency, maxAttempts } : all),
 			// n8n restarts only a trigger that has changed.
 			maxPending: this.options.events + ++this.publications,
 		};
 		const parameters = { path: INBOX, scheme: 'line', store: this.options.store, settings };
 		const trigger = signedWebhookTrigger(
-			this.isRelease ? parameters : { ...parameters, keepContentDays: 1 },
+			this.isFirstRelease ? parameters : { ...parameters, keepContentDays: 1 },
 			{ id: INBOX, webhookId: INBOX, credentials: this.credentials },
 		);
 		const jsonBody = `={{ { items: $('${TRIGGER}').all().map(item => item.json) } }}`;

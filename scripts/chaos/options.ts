@@ -7,7 +7,8 @@ export const USAGE = `Usage: npm run chaos -- [options]
   --store embedded|redis|postgres   Where the inbox is (embedded)
   --queue                           Queue mode, with a worker; needs redis or postgres
   --url webhook|fast|intake         n8n's own URL, the same with the fast path, or the intake port (webhook)
-  --upgrade                         Begins on the first release, and upgrades as the first fault
+  --upgrade                         Begins on a release, and upgrades as the first fault
+  --format 1|2                      With --upgrade: the release that wrote this format (1)
   --events N                        Distinct events to send (300)
   --faults N                        Kills, outages, time-outs and the rest (10)
   --seed N                          Chooses the faults, their moments and the duplicates (random)
@@ -19,6 +20,7 @@ export interface Options {
 	queue: boolean;
 	url: 'webhook' | 'fast' | 'intake';
 	upgrade: boolean;
+	format: 1 | 2;
 	events: number;
 	faults: number;
 	seed: number;
@@ -39,6 +41,7 @@ export function readOptions(args: string[]): Options | undefined {
 			queue: { type: 'boolean', default: false },
 			url: { type: 'string' },
 			upgrade: { type: 'boolean', default: false },
+			format: { type: 'string', default: '1' },
 			events: { type: 'string', default: '300' },
 			faults: { type: 'string', default: '10' },
 			seed: { type: 'string', default: String(randomInt(1_000_000)) },
@@ -47,7 +50,7 @@ export function readOptions(args: string[]): Options | undefined {
 		},
 	});
 	if (values.help) return undefined;
-	const choice = <T extends string>(name: 'store' | 'url', choices: T[]) =>
+	const choice = <T extends string>(name: 'store' | 'url' | 'format', choices: T[]) =>
 		choices.find((each) => each === values[name]) ??
 		refuse(`--${name} takes one of ${choices.join(', ')}.`);
 	const count = (name: 'events' | 'faults' | 'seed' | 'minutes', least: number) =>
@@ -68,6 +71,7 @@ export function readOptions(args: string[]): Options | undefined {
 		queue: values.queue,
 		url: choice('url', ['webhook', 'fast', 'intake']),
 		upgrade,
+		format: choice('format', ['1', '2']) === '1' ? 1 : 2,
 		events: count('events', Math.max(faults, 1)),
 		faults,
 		seed: count('seed', 0),
@@ -76,13 +80,13 @@ export function readOptions(args: string[]): Options | undefined {
 }
 
 export function commandFor(options: Options): string {
-	const { withoutN8n, store, queue, url, upgrade, events, faults, seed } = options;
+	const { withoutN8n, store, queue, url, upgrade, format, events, faults, seed } = options;
 	return [
 		'npm run chaos --',
 		withoutN8n ? '--without-n8n' : `--url ${url}`,
 		`--store ${store}`,
 		queue && '--queue',
-		upgrade && '--upgrade',
+		upgrade && `--upgrade --format ${format}`,
 		`--events ${events} --faults ${faults} --seed ${seed}`,
 	]
 		.filter(Boolean)

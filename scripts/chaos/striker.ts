@@ -30,12 +30,13 @@ function lanesOf({ action, target }: Fault): Lane[] {
 export class Striker {
 	readonly dealt: string[] = [];
 	readonly inFlight: Attempt[] = [];
-	isUpgraded: boolean;
+	/** That one has no groups, and keeps no content. */
+	isFirstRelease: boolean;
 	private secret = SECRET;
 	private readonly lanes: Partial<Record<Lane, Promise<void>>> = {};
 
 	constructor(private readonly scene: Scene) {
-		this.isUpgraded = !scene.release;
+		this.isFirstRelease = scene.release?.format === 1;
 	}
 
 	/** Resolves when the faults that this one must wait for are over, or with none, all faults. */
@@ -67,7 +68,7 @@ export class Striker {
 			await system.upgrade(async () => {
 				this.inFlight.push(...(await inspector.runningIn(release!)));
 			});
-			this.isUpgraded = true;
+			this.isFirstRelease = false;
 		} else if (target === 'store') {
 			await this.noteRuns(fault);
 			await system.store.suffer(fault);

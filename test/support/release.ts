@@ -14,6 +14,7 @@ const PROJECT = join(__dirname, '../..');
 export type FormerStore = any;
 
 export interface Release {
+	readonly format: 1 | 2;
 	/** Holds its files, and a link to this project's dependencies. */
 	readonly folder: string;
 	createStore(config: StoreConfig): FormerStore;
@@ -40,6 +41,7 @@ export function unpackRelease(format: 1 | 2 = 1): Release {
 	// eslint-disable-next-line @typescript-eslint/no-require-imports
 	const load = (file: string) => require(join(folder, 'lib', file));
 	return {
+		format,
 		folder,
 		createStore: (config) => load('store/open.ts').createStore(config),
 		engineFor: (config) => load('store/open.ts').engineFor(config),

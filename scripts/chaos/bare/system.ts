@@ -1,5 +1,5 @@
 import { cpSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 
 import { build } from 'esbuild';
 
@@ -17,16 +17,27 @@ import { tempoOf } from '../tempo';
 import { HostProcess } from './process';
 
 /** Into one file, which starts several times faster than its modules. Gives its path. */
-async function bundle(entry: string, folder: string, release?: Release): Promise<string> {
-	const outfile = join(folder, `${entry}.cjs`);
+async function bundle(folder: string, release?: Release): Promise<string> {
+	const source = release?.folder ?? PROJECT_FOLDER;
+	const isFirst = release?.format === 1;
+	// Later releases bring their own wiring, which obeys the same commands.
+	const entry = isFirst
+		? join(__dirname, 'release.mjs')
+		: join(source, 'scripts/chaos/bare/current.ts');
+	const outfile = join(folder, 'host.cjs');
 	await build({
-		entryPoints: [join(__dirname, entry)],
+		entryPoints: [entry],
 		outfile,
 		bundle: true,
 		platform: 'node',
-		alias: release && { release: release.folder },
+		alias: { release: source },
 		logLevel: 'error',
 	});
+	// The engines read their scripts from beside their code.
+	for (const scripts of isFirst ? [] : ['redis/lua', 'postgres/sql'])
+		cpSync(join(source, 'lib/store', scripts), join(folder, basename(scripts)), {
+			recursive: true,
+		});
 	return outfile;
 }
 
@@ -47,13 +58,8 @@ export class BareSystem implements System {
 	static async start(options: Options, workUrl: string, release?: Release): Promise<System> {
 		const workspace = new Workspace();
 		const { folder } = workspace;
-		const program = await bundle('current.ts', folder);
-		// The engines read their scripts from beside their code.
-		cpSync(join(PROJECT_FOLDER, 'lib/store/redis/lua'), join(folder, 'lua'), { recursive: true });
-		cpSync(join(PROJECT_FOLDER, 'lib/store/postgres/sql'), join(folder, 'sql'), {
-			recursive: true,
-		});
-		const first = release ? await bundle('release.mjs', folder, release) : program;
+		const program = await bundle(join(folder, 'current'));
+		const first = release ? await bundle(join(folder, 'release'), release) : program;
 
 		const site =
 			options.store === 'embedded'
