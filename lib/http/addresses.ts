@@ -1,4 +1,4 @@
-import { BlockList, isIP } from 'node:net';
+import { BlockList, isIP, SocketAddress } from 'node:net';
 import { SettingError } from '../base/errors';
 
 export type AddressFilter = (address: string | null) => boolean;
@@ -10,16 +10,20 @@ export function readAddress(text: string): string | null {
 	return isIP(bare) === 0 ? null : bare;
 }
 
+/** Also as an IPv6 socket reports it. */
+const IPV4 = /^(?:::ffff:)?([\d.]+)$/;
+
 /** What counts as one sender when memory or fetches are shared out: an IPv4 address, or a /64, since whoever has one IPv6 address has all of that. */
 export function sourceOf(address: string | null): string {
 	if (address === null) return 'unknown';
-	if (address.includes('.')) return address.slice(address.lastIndexOf(':') + 1);
-	const [start = [], end = []] = address.split('::').map((half) => half.split(':').filter(Boolean));
+	const short = IPV4.test(address)
+		? address
+		: new SocketAddress({ address, family: 'ipv6' }).address;
+	const ipv4 = IPV4.exec(short)?.[1];
+	if (ipv4) return ipv4;
+	const [start = [], end = []] = short.split('::').map((half) => half.split(':').filter(Boolean));
 	const groups = [...start, ...Array<string>(8 - start.length - end.length).fill('0'), ...end];
-	return `${groups
-		.slice(0, 4)
-		.map((group) => parseInt(group, 16).toString(16))
-		.join(':')}::`;
+	return `${groups.slice(0, 4).join(':')}::`;
 }
 
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');

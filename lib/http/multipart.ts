@@ -51,7 +51,10 @@ export async function parseMultipart(body: Buffer, boundary: string): Promise<Mu
 		asLatin1(body.subarray(start, end)).trim() === '';
 	const isWhole =
 		read.length === delimiters.length - 1 &&
-		read.every((each) => each.isWhole) &&
+		read.every(
+			({ isWhole, headerCount }, index) =>
+				isWhole && headerCount === headerCountAt(body, boundary, delimiters[index]),
+		) &&
 		isBlank(0, Math.max(delimiters[0] ?? 0, 0)) &&
 		isBlank((delimiters.at(-1) ?? 0) + `\r\n--${boundary}--`.length);
 	return { parts: read.map(({ part }) => part), isWhole };
@@ -66,6 +69,17 @@ function delimitersIn(body: Buffer, boundary: string): number[] {
 			throw new LimitError(`The body has more than ${LIMITS.multipartParts} parts`);
 	}
 	return found;
+}
+
+/** As they were sent, since the parser passes over a line that is no header, and all after it. -1 for text after the delimiter. */
+function headerCountAt(body: Buffer, boundary: string, delimiter = 0): number {
+	const start = delimiter + Buffer.byteLength(`\r\n--${boundary}`);
+	const [head = ''] = asLatin1(body.subarray(start, start + LIMITS.partHeaderBytes)).split(
+		'\r\n\r\n',
+		1,
+	);
+	const [rest = '', ...lines] = head.split(/\r\n(?![ \t])/);
+	return rest.trim() === '' ? lines.length : -1;
 }
 
 function split(body: Buffer, boundary: string): Promise<SentPart[]> {
@@ -87,7 +101,7 @@ function split(body: Buffer, boundary: string): Promise<SentPart[]> {
 function readPart(
 	headers: NonNullable<SentPart['headers']>,
 	chunks: Buffer[],
-): { part: Part; isWhole: boolean } {
+): { part: Part; isWhole: boolean; headerCount: number } {
 	const header = (name: string): string => headers[name]?.[0]?.trim() ?? '';
 	const { name, filename, isKnown } = dispositionOf(header('content-disposition'));
 	const sent = Buffer.concat(chunks);
@@ -102,7 +116,7 @@ function readPart(
 	// The parser cuts long headers short without a word.
 	const areShort = lines.map(({ value }) => value).join('').length < LIMITS.partHeaderBytes - 100;
 	const isWhole = isKnown && decoded !== null && areShort && lines.every((line) => line.isKnown);
-	return { part: { ...file, text }, isWhole };
+	return { part: { ...file, text }, isWhole, headerCount: lines.length };
 }
 
 function textOf(bytes: Buffer, declared: string | undefined): string | null {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
+import { DateTime, FixedOffsetZone } from 'luxon';
 
 import { isoTime, parseDateTime, parseInstant, parseTypedTime } from '../../lib/base/time';
-import { propertyOptions } from '../support/property';
+import { propertyOptions, textFrom } from '../support/property';
 
 const moment = Date.UTC(2027, 0, 31, 18);
 
@@ -39,6 +40,40 @@ test('whatever it reads can be written again', () => {
 	fc.assert(
 		fc.property(fc.oneof(fc.jsonValue(), dates, fc.bigInt().map(String)), (value) => {
 			expect(() => isoTime(parseInstant(value) ?? 0)).not.toThrow();
+		}),
+		propertyOptions,
+	);
+});
+
+test('any typed text is a time that can be written, or is none', () => {
+	const pieces = '2027 01 31 1st Jan - / : T Z 18:00 6 pm +07:00 UTC Asia/Bangkok at , ( .'.split(
+		' ',
+	);
+	fc.assert(
+		fc.property(
+			fc.constantFrom('', '2027-01-31', '31 Jan 2027 '),
+			textFrom(...pieces, ' ', ' '),
+			(day, rest) => {
+				for (const read of [parseTypedTime, parseDateTime])
+					expect(() => isoTime(read(day + rest) ?? 0)).not.toThrow();
+			},
+		),
+		propertyOptions,
+	);
+});
+
+test('a time is read back in each usual way of typing it, with any offset', () => {
+	const minute = fc.integer({ min: 0, max: 100 * 365 * 1440 });
+	const format = fc.constantFrom(
+		'yyyy-MM-dd HH:mm ZZ',
+		'd MMM yyyy H:mm ZZZ',
+		"MMMM d, yyyy 'at' h:mm a 'GMT'Z",
+	);
+	fc.assert(
+		fc.property(minute, fc.integer({ min: -48, max: 56 }), format, (minutes, quarters, how) => {
+			const zone = FixedOffsetZone.instance(quarters * 15);
+			const text = DateTime.fromMillis(minutes * 60_000, { zone, locale: 'en-US' }).toFormat(how);
+			expect([text, parseTypedTime(text)]).toEqual([text, minutes * 60_000]);
 		}),
 		propertyOptions,
 	);

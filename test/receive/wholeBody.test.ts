@@ -94,6 +94,7 @@ describe('a multipart body', () => {
 		['a broken filename*', [named('a', "; filename*=UTF-8''%E0%0A"), PNG], 'a'],
 		['a filename* with no character set', [named('a', '; filename*=a.png'), PNG], 'a'],
 		['another header', [named('a', '; filename="a"\r\nContent-ID: <1>'), PNG], 'a'],
+		['a line that is no header', [named('a', '; filename="a"\r\nHello'), PNG], 'a'],
 		['an unknown transfer encoding', [encoded('x-uuencode'), 'begin'], 'a'],
 		['broken base64', [encoded('base64'), 'w6k=!'], 'a'],
 	])('gives a part with %s as a file, beside the whole body', async (_name, part, field) => {
