@@ -1,0 +1,39 @@
+import { figure, quantile } from '../bench/samples';
+import type { Reading } from './reading';
+
+/** By how much the last quarter's median may pass the third's. What is kept longest has expired before the third begins. */
+const MEASURES: [key: keyof Reading, label: string, mostGrowth: number][] = [
+	['heapMb', 'Heap and buffers after a collection (MB)', 0.01],
+	['residentMb', 'Resident memory (MB)', 0.05],
+	['handles', 'Timers and sockets', 0],
+	['filesMb', "The store's files (MB)", 0.02],
+	['rows', "The store's rows", 0.01],
+];
+
+export function judge(readings: readonly Reading[]): {
+	head: string[];
+	rows: string[][];
+	isFlat: boolean;
+} {
+	const ends = [0, 1, 2, 3, 4].map((quarter) => Math.round((readings.length * quarter) / 4));
+	const quarters = ends.slice(1).map((end, index) => readings.slice(ends[index], end));
+	const measured = MEASURES.map(([key, label, mostGrowth]) => {
+		const medians = quarters.map((days) =>
+			quantile(
+				days.map((day) => day[key]),
+				0.5,
+			),
+		);
+		return { label, medians, isFlat: medians[3]! <= medians[2]! * (1 + mostGrowth) };
+	});
+	const spans = ends.slice(1).map((end, index) => `${ends[index]! + 1} to ${end}`);
+	return {
+		head: ['Median of the days', ...spans, 'Flat'],
+		rows: measured.map(({ label, medians, isFlat }) => [
+			label,
+			...medians.map(figure),
+			isFlat ? 'yes' : '**no**',
+		]),
+		isFlat: measured.every(({ isFlat }) => isFlat),
+	};
+}
