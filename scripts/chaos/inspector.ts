@@ -12,24 +12,27 @@ const attemptOf = ({ id, attempts }: StoredEvent): Attempt => ({ id: id!, attemp
 
 /** Reads the inbox from outside, and waits for a store that is away. */
 export class Inspector {
-	constructor(private readonly site: StoreSite) {}
+	constructor(
+		private readonly site: StoreSite,
+		private readonly inbox = INBOX,
+	) {}
 
 	async counts(): Promise<InboxInfo['counts']> {
-		const [inbox] = await this.read((store) => store.listInboxes([INBOX]));
+		const [inbox] = await this.read((store) => store.listInboxes([this.inbox]));
 		if (!inbox) throw new Error('The inbox was not found.');
 		return inbox.counts;
 	}
 
 	running(): Promise<Attempt[]> {
 		const filter = { states: ['running'], withoutContent: true } as const;
-		return this.read((store) => Array.fromAsync(recordsOf(store, INBOX, filter), attemptOf));
+		return this.read((store) => Array.fromAsync(recordsOf(store, this.inbox, filter), attemptOf));
 	}
 
 	/** With the release's own code, since this version would upgrade the store by reading it. */
 	async runningIn(release: Release): Promise<Attempt[]> {
 		const store = release.createStore(this.site.directConfig);
 		const running = release.format === 1 ? { state: 'running' } : { states: ['running'] };
-		const { events } = await store.list(INBOX, { ...running, limit: 100 });
+		const { events } = await store.list(this.inbox, { ...running, limit: 100 });
 		await store.close();
 		return events.map(attemptOf);
 	}
@@ -38,7 +41,7 @@ export class Inspector {
 		const entryOf = ({ id, state, payload, error }: StoredEvent) =>
 			[id!, { state, error, isIntact: JSON.stringify(payload).includes(textOf(id!)) }] as const;
 		return this.read(
-			async (store) => new Map(await Array.fromAsync(recordsOf(store, INBOX, {}), entryOf)),
+			async (store) => new Map(await Array.fromAsync(recordsOf(store, this.inbox, {}), entryOf)),
 		);
 	}
 

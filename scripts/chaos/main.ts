@@ -2,13 +2,22 @@
 import { runScript } from '../toolchain/script';
 import { Campaign } from './campaign';
 import { commandFor, readOptions, USAGE } from './options';
-import { printBreaches, printCounts, printFigures, printLogs } from './report';
+import { runFromProviders } from './providers/run';
+import {
+	printBreaches,
+	printCounts,
+	printFigures,
+	printLogs,
+	printTotals,
+	storyOf,
+} from './report';
 import { tally } from './tally';
 
 runScript(async () => {
 	const options = readOptions(process.argv.slice(2));
 	console.log(options ? commandFor(options) : USAGE);
 	if (!options) return true;
+	if (options.providers) return await runFromProviders(options);
 
 	const campaign = await Campaign.start(options);
 	const { system, sender } = campaign.scene;
@@ -19,11 +28,7 @@ runScript(async () => {
 	const { figures, breaches } = tally(seen);
 	const { dealt } = campaign.striker;
 	printFigures({ Faults: dealt.length, ...figures });
-	const kinds = [...Map.groupBy(dealt, (name) => name)];
-	printCounts(
-		'Faults',
-		kinds.map(([name, { length }]) => [name, length]),
-	);
+	printTotals('Faults', dealt);
 	printCounts('Replies', sender.replies);
 	if (options.url === 'webhook') {
 		console.log(
@@ -34,7 +39,7 @@ runScript(async () => {
 	if (!seen.halt && Object.keys(breaches).length === 0) return true;
 
 	printLogs(system);
-	printBreaches(breaches, seen);
+	printBreaches(breaches, (id) => storyOf(id, seen));
 	console.log(seen.halt === 'deadline' ? '\nFAILED: time ran out. See --minutes.' : '\nFAILED');
 	return false;
 });

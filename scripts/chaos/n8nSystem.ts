@@ -28,9 +28,9 @@ const EXECUTION_TIMEOUT_SECONDS = 20;
 const SECRET_TAKES_EFFECT_MS = 5000;
 
 /** n8n's own Redis and PostgreSQL are not the inbox's, so that a fault hits one thing at a time. */
-async function queueServers() {
+export async function queueServers() {
 	const [redis, postgres] = await Promise.all([startRedis(), startPostgres()]);
-	return { redis: redis.credential, postgres: postgres.credential };
+	return { redis: redis.credential, postgres: postgres.credential, query: postgres.query };
 }
 
 async function releaseTarball({ format, folder: source }: Release): Promise<string> {

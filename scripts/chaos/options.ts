@@ -3,6 +3,8 @@ import { parseArgs } from 'node:util';
 
 export const USAGE = `Usage: npm run chaos -- [options]
 
+  --providers                       Counts what stand-ins for GitHub and Stripe emit, with no option set. Mounts a disk, so needs root
+  --break catch-up|held             With --providers: breaks that in the installed copy, so that the campaign must fail
   --without-n8n                     The intake and the scheduler alone, with short leases
   --store embedded|redis|postgres   Where the inbox is (embedded)
   --queue                           Queue mode, with a worker; needs redis or postgres
@@ -15,6 +17,8 @@ export const USAGE = `Usage: npm run chaos -- [options]
   --minutes N                       Gives up after this long (30)`;
 
 export interface Options {
+	providers: boolean;
+	broken?: 'catch-up' | 'held';
 	withoutN8n: boolean;
 	store: 'embedded' | 'redis' | 'postgres';
 	queue: boolean;
@@ -36,6 +40,8 @@ export function readOptions(args: string[]): Options | undefined {
 	const { values } = parseArgs({
 		args,
 		options: {
+			providers: { type: 'boolean', default: false },
+			break: { type: 'string' },
 			'without-n8n': { type: 'boolean', default: false },
 			store: { type: 'string', default: 'embedded' },
 			queue: { type: 'boolean', default: false },
@@ -50,7 +56,7 @@ export function readOptions(args: string[]): Options | undefined {
 		},
 	});
 	if (values.help) return undefined;
-	const choice = <T extends string>(name: 'store' | 'url' | 'format', choices: T[]) =>
+	const choice = <T extends string>(name: 'store' | 'url' | 'format' | 'break', choices: T[]) =>
 		choices.find((each) => each === values[name]) ??
 		refuse(`--${name} takes one of ${choices.join(', ')}.`);
 	const count = (name: 'events' | 'faults' | 'seed' | 'minutes', least: number) =>
@@ -60,12 +66,17 @@ export function readOptions(args: string[]): Options | undefined {
 
 	const store = choice('store', ['embedded', 'redis', 'postgres']);
 	if (values.queue && store === 'embedded') refuse('Queue mode needs --store redis or postgres.');
-	const { 'without-n8n': withoutN8n, upgrade } = values;
+	const { 'without-n8n': withoutN8n, upgrade, providers } = values;
+	if (providers && (withoutN8n || upgrade || values.url || store === 'postgres'))
+		refuse('With --providers there is no --without-n8n, --upgrade, --url or --store postgres.');
+	if (values.break && !providers) refuse('--break needs --providers.');
 	values.url ??= withoutN8n ? 'intake' : 'webhook';
 	if (withoutN8n && (values.queue || values.url !== 'intake'))
 		refuse('Without n8n there is no queue mode, and no URL but the intake port.');
 	const faults = count('faults', upgrade ? 1 : 0);
 	return {
+		providers,
+		broken: values.break === undefined ? undefined : choice('break', ['catch-up', 'held']),
 		withoutN8n,
 		store,
 		queue: values.queue,
@@ -83,7 +94,8 @@ export function commandFor(options: Options): string {
 	const { withoutN8n, store, queue, url, upgrade, format, events, faults, seed } = options;
 	return [
 		'npm run chaos --',
-		withoutN8n ? '--without-n8n' : `--url ${url}`,
+		options.providers ? '--providers' : withoutN8n ? '--without-n8n' : `--url ${url}`,
+		options.broken && `--break ${options.broken}`,
 		`--store ${store}`,
 		queue && '--queue',
 		upgrade && `--upgrade --format ${format}`,

@@ -27,17 +27,23 @@ export interface Step {
 /** After each round all must settle, with no further fault or traffic to help it. */
 export type Round = readonly Step[];
 
-type Random = (...range: Range) => number;
+export type Random = (...range: Range) => number;
 
 const EVENTS_PER_REQUEST: Range = [1, 6];
 const UPGRADE: FaultKind = { action: 'upgrade', target: 'main' };
 /** The least share of the events around an upgrade, so that the release leaves a backlog. */
 const UPGRADE_SHARE = 0.02;
 
-function seededRandom(seed: number): Random {
+export function seededRandom(seed: number): Random {
 	let draws = 0;
 	return (least, limit) =>
 		least + (hash('sha256', `${seed} ${draws++}`, 'buffer').readUInt32BE() % (limit - least));
+}
+
+/** The deck's first cards, from the top again where it has too few, in random order. */
+export function draw<Card>(deck: readonly Card[], length: number, random: Random): Card[] {
+	const unused = Array.from({ length }, (_, index) => deck[index % deck.length]!);
+	return Array.from({ length }, () => unused.splice(random(0, unused.length), 1)[0]!);
 }
 
 function planRequests(from: number, to: number, tempo: Tempo, random: Random): PlannedRequest[] {
@@ -63,10 +69,7 @@ const leavesRunHanging = ({ action }: FaultKind): boolean =>
 	action === 'time out' || action === 'drop';
 
 function planFaults(options: Options, tempo: Tempo, random: Random): Fault[][] {
-	const deck = deckOf(options);
-	const length = options.faults - Number(options.upgrade);
-	const unused = Array.from({ length }, (_, index) => deck[index % deck.length]!);
-	const kinds = Array.from({ length }, () => unused.splice(random(0, unused.length), 1)[0]!);
+	const kinds = draw(deckOf(options), options.faults - Number(options.upgrade), random);
 	const faults = [...(options.upgrade ? [UPGRADE] : []), ...kinds].map((kind): Fault => {
 		const long = tempo.longDown[kind.target === 'store' ? 'store' : 'process'];
 		const downMs = random(...(random(0, long.oneIn) === 0 ? long.ms : tempo.downMs));

@@ -10,6 +10,15 @@ export function printFigures(figures: Record<string, number>): void {
 		console.log(`  ${name.padEnd(30)}${String(figure).padStart(7)}`);
 }
 
+/** Counts how often each name is there. */
+export function printTotals(title: string, names: readonly string[]): void {
+	const groups = [...Map.groupBy(names, (name) => name)];
+	printCounts(
+		title,
+		groups.map(([name, { length }]) => [name, length]),
+	);
+}
+
 export function printCounts(title: string, counts: Iterable<[string, number]>): void {
 	const parts = [...counts].sort().map(([name, count]) => `${name} × ${count}`);
 	console.log(`\n  ${title}: ${parts.join(', ') || 'none'}`);
@@ -23,7 +32,7 @@ export function printLogs({ processes }: System): void {
 }
 
 /** All that was seen of one event. */
-function storyOf(id: string, { calls, inFlight, stored }: Observations): string[] {
+export function storyOf(id: string, { calls, inFlight, stored }: Observations): string[] {
 	const runs = calls.flatMap(({ events, startedAt, completedAt, fault }) => {
 		const attempt = events.find((event) => event.id === id)?.attempt;
 		if (attempt === undefined) return [];
@@ -36,10 +45,13 @@ function storyOf(id: string, { calls, inFlight, stored }: Observations): string[
 	return [...runs, `In the store: ${state}${error ? `, with "${error}"` : ''}`];
 }
 
-export function printBreaches(breaches: Record<string, string[]>, seen: Observations): void {
+export function printBreaches(
+	breaches: Record<string, string[]>,
+	tell: (id: string) => string[],
+): void {
 	for (const [what, ids] of Object.entries(breaches)) {
 		const more = ids.length > MOST_NAMED ? ` and ${ids.length - MOST_NAMED} more` : '';
 		console.log(`\n${what}: ${ids.slice(0, MOST_NAMED).join(', ')}${more}. The first:`);
-		for (const line of storyOf(ids[0]!, seen)) console.log(`  ${line}`);
+		for (const line of tell(ids[0]!)) console.log(`  ${line}`);
 	}
 }

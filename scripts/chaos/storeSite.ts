@@ -9,6 +9,8 @@ import { startRedis, startServer } from '../../test/support/servers';
 import type { PostgresServer, RedisServer, ServerEngine } from '../../test/support/servers';
 import type { Fault } from './faults';
 
+type Outage = Pick<Fault, 'action' | 'downMs'>;
+
 /** Where the inbox is, and what can befall it. */
 export interface StoreSite {
 	/** For the processes under test. */
@@ -16,25 +18,27 @@ export interface StoreSite {
 	/** Leads straight to the primary, so that the campaign's own reading meets no cut and no replica. */
 	readonly directConfig: StoreConfig;
 	/** Resolves when the store is back. */
-	suffer(fault: Fault): Promise<void>;
+	suffer(fault: Outage): Promise<void>;
 }
 
 const QUICKLY = { intervalMs: 10 };
 
+export async function holdWriteLock(sqliteFile: string, forMs: number): Promise<void> {
+	using database = new DatabaseSync(sqliteFile);
+	const lock = async () => database.exec('BEGIN IMMEDIATE');
+	const hasLock = () =>
+		lock().then(
+			() => true,
+			() => false,
+		);
+	await waitFor('the write lock', hasLock, QUICKLY);
+	await sleep(forMs);
+}
+
 /** Its only outage is another program that holds the file's write lock. */
 export function embeddedSite(directory: string): StoreSite {
 	const config = { engine: 'embedded', directory } as const;
-	async function suffer({ downMs }: Fault): Promise<void> {
-		using database = new DatabaseSync(join(directory, 'events.sqlite'));
-		const lock = async () => database.exec('BEGIN IMMEDIATE');
-		const hasLock = () =>
-			lock().then(
-				() => true,
-				() => false,
-			);
-		await waitFor('the write lock', hasLock, QUICKLY);
-		await sleep(downMs);
-	}
+	const suffer = ({ downMs }: Outage) => holdWriteLock(join(directory, 'events.sqlite'), downMs);
 	return { config, directConfig: config, suffer };
 }
 
@@ -63,8 +67,9 @@ export class ServerSite implements StoreSite {
 		private readonly port: number,
 	) {}
 
-	static async start(engine: ServerEngine): Promise<ServerSite> {
-		const server = await startServer[engine](engine === 'redis' ? REDIS : {});
+	static async start(engine: ServerEngine, settings = {}): Promise<ServerSite> {
+		const usual = engine === 'redis' && REDIS.settings;
+		const server = await startServer[engine]({ settings: { ...usual, ...settings } });
 		const proxy = new Proxy(server.config.port);
 		return new ServerSite(server, proxy, await proxy.listen());
 	}
@@ -81,7 +86,7 @@ export class ServerSite implements StoreSite {
 		return [this.primary.credentialType, { ...this.primary.credential, port: this.port }];
 	}
 
-	async suffer({ action, downMs }: Fault): Promise<void> {
+	async suffer({ action, downMs }: Outage): Promise<void> {
 		if (action === 'cut') return this.proxy.cutNextReply();
 		if (action === 'fail over') return await this.failOver(this.primary as RedisServer);
 		if (action === 'freeze') {
@@ -94,6 +99,11 @@ export class ServerSite implements StoreSite {
 		this.replica = undefined;
 		await sleep(downMs);
 		await this.primary.start();
+	}
+
+	/** Starts the server, unless it still runs. */
+	startAgain(): Promise<void> {
+		return this.primary.start();
 	}
 
 	private async failOver(old: RedisServer): Promise<void> {

@@ -1,5 +1,5 @@
 // n8n's database and the embedded store share a small disk, and no variable or option is set.
-import { cpSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { MB } from '../../../lib/base/limits';
@@ -21,14 +21,7 @@ let disk: ReturnType<typeof mountSmallDisk>;
 
 beforeAll(async () => {
 	disk = mountSmallDisk(DISK_MB);
-	const prepare = (dataFolder: string) => {
-		const former = `${dataFolder}-former`;
-		renameSync(dataFolder, former);
-		symlinkSync(disk.folder, dataFolder);
-		cpSync(former, disk.folder, { recursive: true, filter: (path) => !path.endsWith('/nodes') });
-		symlinkSync(join(former, 'nodes'), join(disk.folder, 'nodes'));
-	};
-	n8n = await harness.startN8n({ prepare, asItComes: true });
+	n8n = await harness.startN8n({ prepare: disk.takeIn, asItComes: true });
 });
 
 afterAll(async () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, rmSync, statfsSync } from 'node:fs';
+import { appendFileSync, cpSync, renameSync, rmSync, statfsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { temporaryDirectory } from '../../support/stores';
@@ -32,8 +32,23 @@ export function mountSmallDisk(megabytes: number) {
 		folder,
 		freeBytes,
 		/** As another program would. */
-		takeTheRest: () => appendFileSync(other, Buffer.alloc(freeBytes())),
+		takeTheRest(): void {
+			try {
+				while (freeBytes() > 0) appendFileSync(other, Buffer.alloc(Math.min(freeBytes(), 2 ** 26)));
+			} catch (error) {
+				// Another writer took some of it meanwhile.
+				if ((error as NodeJS.ErrnoException).code !== 'ENOSPC') throw error;
+			}
+		},
 		giveBack: () => rmSync(other, { force: true }),
+		/** Moves an n8n's `.n8n` folder here, all but its installed packages. */
+		takeIn(dataFolder: string): void {
+			const former = `${dataFolder}-former`;
+			renameSync(dataFolder, former);
+			symlinkSync(folder, dataFolder);
+			cpSync(former, folder, { recursive: true, filter: (path) => !path.endsWith('/nodes') });
+			symlinkSync(join(former, 'nodes'), join(folder, 'nodes'));
+		},
 		unmount(): void {
 			asRoot('umount', '--lazy', folder);
 			rmSync(folder, { recursive: true });

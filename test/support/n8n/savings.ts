@@ -16,7 +16,7 @@ const OUR_NODES = manifest.n8n.nodes.map((file) =>
 	file.replace(/.*\/(\w)(\w+)\.node\.js/, (_, first, rest) => first.toLowerCase() + rest),
 );
 
-export function savings(hasEditor = false): Environment {
+export function savings(hasEditor = false, otherNodes: string[] = []): Environment {
 	return {
 		// The default engine builds a V8 isolate for each request and each execution.
 		N8N_EXPRESSION_ENGINE: 'legacy',
@@ -28,6 +28,7 @@ export function savings(hasEditor = false): Environment {
 		NODES_INCLUDE: JSON.stringify([
 			...STOCK_NODES.map((name) => `n8n-nodes-base.${name}`),
 			...OUR_NODES.map((name) => `${manifest.name}.${name}`),
+			...otherNodes,
 		]),
 	};
 }

@@ -8,11 +8,11 @@ export async function waitFor<T>(
 	check: () => T | Falsy | Promise<T | Falsy>,
 	{ timeoutMs = 90_000, intervalMs }: { timeoutMs?: number; intervalMs?: number } = {},
 ): Promise<T> {
-	const startedAt = Date.now();
+	const startedAt = performance.now();
 	for (;;) {
 		const result = await check();
 		if (result) return result;
-		const waitedMs = Date.now() - startedAt;
+		const waitedMs = performance.now() - startedAt;
 		if (waitedMs > timeoutMs) throw new Error(`Waited ${timeoutMs / 1000} s in vain for ${what}.`);
 		// A question may cost n8n 20 ms, so a long wait asks less and less often.
 		await sleep(intervalMs ?? Math.min(100 + waitedMs / 5, 1000));
