@@ -85,5 +85,6 @@ function told(scheme: Scheme, absence: Absence, lostUntilMs: number, likely: num
 		cause: `not_listening_${new Date(absence.fromMs).getUTCHours()}`,
 		problem: `The trigger was not listening ${spanText(absence)}, and at its usual rate has missed about ${countText(likely, 'event')}`,
 		advice: `${retrying} ${whereToResend(scheme)}`,
+		span: absence,
 	};
 }

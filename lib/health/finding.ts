@@ -1,7 +1,7 @@
 import { adviceOf, messageOf } from '../base/errors';
 import { isOneOff, type IncidentNote } from '../history/incidents';
 import { SECOND_MS } from '../base/time';
-import { numberText, timeText, type Viewpoint } from '../base/wording';
+import { numberText, spanText, timeText, type Viewpoint } from '../base/wording';
 
 /** What can need a person, the most urgent first. */
 export const CONDITIONS = [
@@ -79,8 +79,9 @@ export function incidentFinding(note: IncidentNote, view: Viewpoint): Finding {
 	const since = timeText(note.isOneOff ? lastAtMs : firstAtMs, view);
 	const total = count > 0 && lastAtMs > firstAtMs ? `, ${numberText(count)} in all` : '';
 	const when = isOneOff(note) ? `Noticed at ${since}${total}.` : `Since ${since}.`;
+	const earlier = note.spans?.slice(0, -1).map(spanText).join(', and ');
 	return {
-		...finding(condition, count, problem, advice, when),
+		...finding(condition, count, problem, advice, !!earlier && `The same holds ${earlier}.`, when),
 		cause: `incident ${cause}`,
 		isOneOff: isOneOff(note),
 		...(note.isOneOff && { renewedAtMs: lastAtMs }),

@@ -1,7 +1,7 @@
 import { hasSameOwner } from '../base/inboxId';
 import { defaultInboxName } from '../event/identity';
 import type { Inbox, InboxInfo, Store } from '../store/contract';
-import { DAY_MS } from '../base/time';
+import { DAY_MS, type Span } from '../base/time';
 import type { Incident } from './outcome';
 
 /** The incidents of one cause, as an inbox's note. Stores hold these names, so they never change. */
@@ -14,6 +14,8 @@ export type IncidentNote = {
 	firstAtMs: number;
 	lastAtMs: number;
 	isOneOff?: true;
+	/** Of a gap, the oldest first. Its words name only the last. */
+	spans?: Span[];
 };
 
 /** Nothing shows when missing events have been sent again, so a gap ends by time, or when it is dismissed. */
@@ -23,6 +25,7 @@ const PREFIX = 'incident:';
 /** Keeps a note within the store's bound on its size. */
 const LONGEST_TEXT = 900;
 const MOST_WRITES = 3;
+const MOST_SPANS = 10;
 
 export const isCurrent = (note: IncidentNote, nowMs: number): boolean =>
 	nowMs - note.lastAtMs < INCIDENT_LASTS_MS;
@@ -32,21 +35,43 @@ export const isOneOff = (note: IncidentNote): boolean =>
 	note.condition === 'gap' || note.isOneOff === true;
 
 export function noteOf(incident: Incident, nowMs: number): IncidentNote {
-	const { condition, cause, count = 0, isOneOff } = incident;
+	const { condition, cause, count = 0, isOneOff, span } = incident;
 	const problem = incident.problem.slice(0, LONGEST_TEXT);
 	const advice = incident.advice.slice(0, LONGEST_TEXT);
 	const times = { firstAtMs: nowMs, lastAtMs: nowMs };
-	return { condition, cause, problem, advice, count, ...times, ...(isOneOff && { isOneOff }) };
+	const spans = span && { spans: [{ fromMs: span.fromMs, untilMs: span.untilMs }] };
+	return {
+		condition,
+		cause,
+		problem,
+		advice,
+		count,
+		...times,
+		...(isOneOff && { isOneOff }),
+		...spans,
+	};
 }
 
-/** Keeps the later one's words. The counts of gaps add up; any other incident is one state, reported again. */
+/** Leaves out an earlier one that a later one covers, and joins the oldest where there are too many. */
+function joined(earlier: readonly Span[], later: readonly Span[]): Span[] {
+	const isCovered = ({ fromMs, untilMs }: Span): boolean =>
+		later.some((span) => span.fromMs <= fromMs && untilMs <= span.untilMs);
+	const all = [...earlier.filter((span) => !isCovered(span)), ...later];
+	if (all.length <= MOST_SPANS) return all;
+	const oldest = all.splice(0, all.length - MOST_SPANS + 1);
+	const fromMs = Math.min(...oldest.map((span) => span.fromMs));
+	return [{ fromMs, untilMs: Math.max(...oldest.map((span) => span.untilMs)) }, ...all];
+}
+
+/** Keeps the later one's words. The counts and times of gaps add up; any other incident is one state, reported again. */
 export function merged(
 	earlier: IncidentNote | null | undefined,
 	later: IncidentNote,
 ): IncidentNote {
 	if (earlier?.condition !== later.condition || !isCurrent(earlier, later.firstAtMs)) return later;
 	const count = later.count + (later.condition === 'gap' ? earlier.count : 0);
-	return { ...later, count, firstAtMs: earlier.firstAtMs };
+	const spans = later.spans && { spans: joined(earlier.spans ?? [], later.spans) };
+	return { ...later, count, firstAtMs: earlier.firstAtMs, ...spans };
 }
 
 /** Also those that are no longer current. */

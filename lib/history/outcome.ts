@@ -1,3 +1,4 @@
+import type { Span } from '../base/time';
 import type { EventKey } from '../store/contract';
 
 /** Everything that happens to a trigger's requests and events. The log, the history and the alerts each listen. */
@@ -87,6 +88,8 @@ export interface Incident {
 	readonly advice: string;
 	/** Of the requests or events concerned, where that is known. */
 	readonly count?: number;
+	/** The time that a gap's words name. */
+	readonly span?: Span;
 }
 
 type InboxOutcome =

@@ -1,6 +1,9 @@
 // What catch-up must leave alone, and how a person hears of what it cannot bring.
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/base/time';
 import { utcText } from '../../lib/base/wording';
+import { incidentsOf } from '../../lib/history/incidents';
+import { incidentFinding } from '../../lib/health/finding';
+import { HookRecords } from '../../lib/upstream/records';
 import { gitlab } from '../../lib/upstream/providers/gitlab';
 import { catchingUp, cleanUps, jump, removeHooksAfter } from '../support/catchingUp';
 import { address, changeCredential, credentialOf } from '../support/host';
@@ -186,6 +189,60 @@ describe('what cannot be fetched', () => {
 		await trigger.wait(MINUTE_MS);
 		expect([await trigger.ran(), await trigger.told('gap')]).toEqual([ran, gaps]);
 		expect(await trigger.told('provider')).toEqual([saying(/has been made again/)]);
+	});
+
+	async function withHookDeleted() {
+		const fake = fakeGitHub();
+		const trigger = await catchingUp(fake);
+		await trigger.wait();
+		const deleteHook = () => fake.account.remove(fake.account.hooks[0].id);
+		deleteHook();
+		return { trigger, deleteHook };
+	}
+
+	it('has stored the gap and the repair before it forgets that a hook was deleted', async () => {
+		const { trigger } = await withHookDeleted();
+		const { change } = HookRecords.prototype;
+		// What a kill just after each write would leave.
+		const left: { isDamaged: boolean; causes: string[] }[] = [];
+		const spy = jest.spyOn(HookRecords.prototype, 'change');
+		cleanUps.push(() => spy.mockRestore());
+		spy.mockImplementation(async function (this: HookRecords, ...args) {
+			const record = await change.apply(this, args);
+			const causes = incidentsOf(await trigger.info()).map(({ cause }) => cause);
+			left.push({ isDamaged: Boolean(record?.damage), causes: causes.sort() });
+			return record;
+		});
+		await trigger.wait();
+		const repaired = left[left.findLastIndex(({ isDamaged }) => isDamaged) + 1];
+		expect(repaired.causes).toEqual(['hook_repaired', 'not_attempted']);
+	});
+
+	it('tells of the gap where the store came back only just before the repair', async () => {
+		const { trigger } = await withHookDeleted();
+		await trigger.stop();
+		const { change } = HookRecords.prototype;
+		const away = jest.spyOn(HookRecords.prototype, 'read').mockRejectedValue(new Error('Away'));
+		const spy = jest.spyOn(HookRecords.prototype, 'change');
+		cleanUps.push(() => spy.mockRestore());
+		spy.mockImplementation(function (this: HookRecords, ...args) {
+			away.mockRestore();
+			return change.apply(this, args);
+		});
+		await trigger.boot();
+		expect(await trigger.told('gap')).toEqual([saying(/was not in order/)]);
+	});
+
+	it('names an earlier gap with the next, since nobody may have been told of it yet', async () => {
+		const { trigger, deleteHook } = await withHookDeleted();
+		await trigger.wait(2 * HOUR_MS);
+		await trigger.wait(3 * HOUR_MS);
+		deleteHook();
+		await trigger.wait(2 * HOUR_MS);
+		await trigger.told('gap');
+		const gap = incidentsOf(await trigger.info()).find(({ condition }) => condition === 'gap')!;
+		const { message } = incidentFinding(gap, { nowMs: Date.now(), zone: 'utc' });
+		expect(hoursIn(message)).toEqual([-2, 0, -7, -5]);
 	});
 
 	it("reads GitLab's log before it replaces a hook that failures have disabled", async () => {

@@ -124,6 +124,7 @@ export async function worldOf<Kind extends Fake>(fake: Kind, ownStore?: Store) {
 			manualKey: () => copyOf(manual(), provider.scheme),
 			probe: async () => world.isReachable,
 			spread: async () => {},
+			flushHistory: async () => {},
 		};
 
 		function wish(): Wish {

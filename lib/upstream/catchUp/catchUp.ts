@@ -18,7 +18,10 @@ import { changeState } from './stateNote';
 import { ListChanged } from './walk';
 import * as words from './words';
 
-export interface CatchUpHost extends Pick<Host, 'records' | 'requirePermission' | 'open'> {
+export interface CatchUpHost extends Pick<
+	Host,
+	'records' | 'requirePermission' | 'open' | 'flushHistory'
+> {
 	/** With the trigger's settings as they are at any moment. */
 	readonly endpoint: Endpoint;
 	/** False until the hook has been checked, and while a person may have stopped it on purpose. */
@@ -29,8 +32,6 @@ export interface CatchUpHost extends Pick<Host, 'records' | 'requirePermission' 
 	awaitsCheck(): boolean;
 	/** Resolves when live requests leave a pause. */
 	giveWay(): Promise<void>;
-	/** Resolves once what has been reported is in the store. */
-	flushHistory(): Promise<void>;
 }
 
 /** Waiting for room makes no call to the provider. */

@@ -14,13 +14,23 @@ export type Lister = Provider & { readonly feed: Feed };
 const compare = (provider: Provider): string =>
 	`Compare your records of that time with those at ${nameOf(provider)}.`;
 
-function gap(cause: string, problem: string, advice: string, count = 0): Incident {
-	return { kind: 'incident', condition: 'gap', isOneOff: true, cause, problem, advice, count };
+function gap(cause: string, span: Span, problem: string, advice: string, count = 0): Incident {
+	return {
+		kind: 'incident',
+		condition: 'gap',
+		isOneOff: true,
+		cause,
+		span,
+		problem,
+		advice,
+		count,
+	};
 }
 
 export function unpublished(provider: Lister, span: Span): Incident {
 	return gap(
 		'unpublished',
+		span,
 		`The workflow was not published ${spanText(span)}, and the events of that time have not been fetched`,
 		provider.feed.lists === 'events'
 			? `If they should run, use Catch Up in the Webhook Inbox node, with "Since" on ${utcText(span.fromMs)}.`
@@ -32,6 +42,7 @@ export function beyondList(provider: Lister, span: Span): Incident {
 	const days = countText(Math.round(provider.feed.keepsMs / DAY_MS), 'day');
 	return gap(
 		'beyond_list',
+		span,
 		`Events ${spanText(span)} may be missing, since the list at ${nameOf(provider)} is only sure to go back ${days}`,
 		`Later ones are fetched. ${compare(provider)}`,
 	);
@@ -40,6 +51,7 @@ export function beyondList(provider: Lister, span: Span): Incident {
 export function beyondMemory(provider: Lister, span: Span): Incident {
 	return gap(
 		'beyond_memory',
+		span,
 		`Events ${spanText(span)} may be missing, and are not fetched, since the trigger can no longer tell which of them have run or were wanted`,
 		`Later ones are fetched. ${whereToResend(provider.scheme)} "Remember IDs For (Days)" says how far back it can tell.`,
 	);
@@ -48,6 +60,7 @@ export function beyondMemory(provider: Lister, span: Span): Incident {
 export function notAttempted(provider: Lister, span: Span): Incident {
 	return gap(
 		'not_attempted',
+		span,
 		`Events ${spanText(span)} may be missing: the webhook at ${nameOf(provider)} was not in order for some of that time, and what it did not try to send cannot be fetched`,
 		compare(provider),
 	);
@@ -56,6 +69,7 @@ export function notAttempted(provider: Lister, span: Span): Incident {
 export function droppedAfterFailures(provider: Lister, span: Span): Incident {
 	return gap(
 		'dropped_after_failures',
+		span,
 		`Events ${spanText(span)} may be missing: ${nameOf(provider)} pauses a webhook that keeps failing, and lists nothing that it leaves out meanwhile`,
 		`Those that it lists have been fetched. ${compare(provider)}`,
 	);
@@ -64,6 +78,7 @@ export function droppedAfterFailures(provider: Lister, span: Span): Incident {
 export function unreadable(provider: Lister, span: Span, count: number): Incident {
 	return gap(
 		'unreadable_events',
+		span,
 		`${countText(count, 'event')} ${spanText(span)} did not arrive and cannot be fetched, as too large or not listed in full`,
 		`${whereToResend(provider.scheme)} For a large one, raise "Max Body Size (MB)" first.`,
 		count,
@@ -73,6 +88,7 @@ export function unreadable(provider: Lister, span: Span, count: number): Inciden
 export function unmatched(provider: Lister, span: Span): Incident {
 	return gap(
 		'unmatched',
+		span,
 		`${nameOf(provider)} lists events ${spanText(span)} that did not arrive. They are fetched only once an event has arrived that it lists too, which shows that the list is this webhook's`,
 		`Cause an event at ${nameOf(provider)}, or resend one. ${whereToResend(provider.scheme)}`,
 	);

@@ -31,7 +31,7 @@ export interface CatchUpLink {
 	isWorking(): boolean;
 	/** For before a hook is deleted. Never rejects. */
 	salvage(): Promise<void>;
-	onRepaired(damage: Damage, checkedAtMs: number): void;
+	onRepaired(damage: Damage, checkedAtMs: number): Promise<void>;
 }
 
 /** What the host lends to the work on a trigger's hooks. */
@@ -52,6 +52,8 @@ export interface Host {
 	spread(): Promise<void>;
 	/** Only where the trigger catches up. */
 	readonly catchUp?: CatchUpLink;
+	/** Resolves once what has been reported is in the store. */
+	flushHistory(): Promise<void>;
 	/** News that needs telling once. */
 	announce(cause: 'hook_repaired' | 'hook_left' | 'hook_unreached', words: Words): void;
 }

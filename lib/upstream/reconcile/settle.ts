@@ -63,7 +63,9 @@ export async function settle(pass: Pass, stock: Stock): Promise<void> {
 	if (damage && settled.some((hook) => hook !== null)) {
 		const { announce, catchUp } = pass.host;
 		announce('hook_repaired', words.repaired(pass.subject, damage, checkedAtMs, Boolean(catchUp)));
-		catchUp?.onRepaired(damage, checkedAtMs);
+		await catchUp?.onRepaired(damage, checkedAtMs);
+		// Until the news is stored, only the record's damage would outlive a kill.
+		await pass.host.flushHistory();
 	}
 	const hooks = settled.filter((hook) => hook !== null);
 	if (hooks.length < slots.length) await pass.save({ damage: null });

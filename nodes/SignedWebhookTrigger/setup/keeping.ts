@@ -157,7 +157,7 @@ export class Keeping {
 		if (!this.awaitsCatchUp || !wish || !feed || !keeper) return;
 		const reading = this.catchUp ? null : await setup.records.read().catch(() => null);
 		if (reading) {
-			const { history, scheduler } = runtime();
+			const { scheduler } = runtime();
 			const host = {
 				...this.host(wish),
 				endpoint: terms.endpoint,
@@ -165,7 +165,6 @@ export class Keeping {
 				checkHook: () => keeper.suspect(),
 				awaitsCheck: () => keeper.awaitsFullCheck,
 				giveWay: () => scheduler.waitForGap(),
-				flushHistory: () => history.flush(terms.trigger.storeId),
 			};
 			const wasUnpublished = this.isPublishing || reading.own?.removeAtMs !== null;
 			const start = { atMs: this.startedAtMs, wasUnpublished, hasMoved: terms.hasMoved };
@@ -217,12 +216,17 @@ export class Keeping {
 			manualKey: () => copyOf(this.setup.manual, provider.scheme),
 			probe: (url, token) => probe(transportOf(context), url, token),
 			spread: () => sleep(SPREAD_MS),
+			flushHistory: () => runtime().history.flush(terms.trigger.storeId),
 			catchUp: terms.endpoint.inbox.settings?.catchesUp && {
 				startedAtMs: this.startedAtMs,
 				isWorking: () => this.catchUp?.isWorking ?? false,
 				salvage: async () =>
 					this.catchUp && (await within(SALVAGE_WITHIN_MS, this.catchUp.salvage())),
-				onRepaired: (damage, checkedAtMs) => this.catchUp?.onRepaired(damage, checkedAtMs),
+				onRepaired: async (damage, checkedAtMs) => {
+					// The store may have been away until this check, and only catch-up tells of the gap.
+					await this.beginCatchUp();
+					this.catchUp?.onRepaired(damage, checkedAtMs);
+				},
 			},
 		};
 	}

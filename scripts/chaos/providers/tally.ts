@@ -4,7 +4,8 @@ import { workflowsOf } from './observations';
 import type { Emitted, Observations, Run, Told } from './observations';
 
 /** Only these words name a time without a hook. Other messages have times too. */
-const GAP = /Events from (\S+) to (\S+) may be missing: the webhook at GitHub was not in order/g;
+const GAP = /^Events .* may be missing: the webhook at GitHub was not in order/;
+const SPAN = /from (\S+Z) to (\S+Z)/g;
 
 /** Stripe lists all its events, and GitHub only what a hook tried to send. */
 export const mustRun = ({ provider, hadHook }: Emitted): boolean =>
@@ -19,7 +20,8 @@ export const keysOf = ({ provider, id }: Emitted): string[] =>
 function gapsIn(told: readonly Told[]): Span[] {
 	return told
 		.filter(({ workflow }) => workflow === 'github')
-		.flatMap(({ message }) => [...message.matchAll(GAP)])
+		.flatMap(({ message }) => message.split('\n').filter((line) => GAP.test(line)))
+		.flatMap((line) => [...line.matchAll(SPAN)])
 		.map(([, from, until]) => ({
 			fromMs: Date.parse(from!),
 			// A message has whole seconds.
@@ -77,7 +79,7 @@ export function tally(seen: Observations): Tally {
 			Runs: runs.length,
 			'In flight at a crash': cutShort.size,
 			Repeated: runs.length - runsOf.size,
-			'Gaps told': gapsIn(seen.told).length,
+			'Gaps told': new Set(gapsIn(seen.told).map(({ untilMs }) => untilMs)).size,
 			...Object.fromEntries(Object.entries(checked).map(([what, found]) => [what, found.length])),
 		},
 		breaches: Object.fromEntries(Object.entries(checked).filter(([, found]) => found.length > 0)),
