@@ -40,7 +40,7 @@ export class Campaign {
 		const proxy = new ReverseProxy();
 		const emitters = { github: new Emitter('github', clock), stripe: new Emitter('stripe', clock) };
 		const site = await Site.start(options, {
-			WEBHOOK_URL: await proxy.listen(),
+			N8N_WEBHOOK_URL: await proxy.listen(),
 			...(await emitters.github.listen()),
 			...(await emitters.stripe.listen()),
 			...clock.env,
