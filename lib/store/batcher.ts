@@ -19,9 +19,12 @@ export function callerOfAll(jobs: readonly { caller: Caller }[]): Caller {
 	};
 }
 
+/** A batch waits no longer than this for more jobs. */
+const GATHER_MS = 2;
+
 /**
- * Group commit. Jobs that arrive in one turn of the event loop, or while a batch is being written,
- * make the next batch and share its sync to disk.
+ * Group commit. Jobs that arrive in turns of the event loop that follow each other, or while a batch is
+ * being written, make the next batch and share its sync to disk.
  */
 export class Batcher<Work> {
 	private queue: Job<Work>[] = [];
@@ -40,7 +43,7 @@ export class Batcher<Work> {
 	private async drain(): Promise<void> {
 		this.draining = true;
 		while (this.queue.length > 0) {
-			await nextTurn();
+			await this.gather();
 			const jobs = this.queue.filter((job) => !job.caller.hasGivenUp);
 			this.queue = [];
 			try {
@@ -51,5 +54,18 @@ export class Batcher<Work> {
 			}
 		}
 		this.draining = false;
+	}
+
+	/**
+	 * Ends with the first turn that brings no job. Node accepts one connection a turn, so requests
+	 * on new connections come one by one, and each would otherwise get a sync of its own.
+	 */
+	private async gather(): Promise<void> {
+		const endsAt = performance.now() + GATHER_MS;
+		await nextTurn();
+		for (let seen = 0; seen < this.queue.length && performance.now() < endsAt;) {
+			seen = this.queue.length;
+			await nextTurn();
+		}
 	}
 }
