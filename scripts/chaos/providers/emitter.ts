@@ -1,3 +1,5 @@
+import { randomBytes } from 'node:crypto';
+
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
 import { send } from '../../../test/support/n8n';
 import { uuidOf } from '../../../test/upstream/fakes/account';
@@ -28,7 +30,7 @@ export class Emitter {
 	readonly fake: HostedFake;
 	readonly emitted: Emitted[] = [];
 	/**
-	 * GitHub's deliveries that got 503 from a process which still lives. Its log leaves them out until they have
+	 * GitHub's rightly signed deliveries that got 503 from a process which still lives. Its log leaves them out until they have
 	 * run or that process has ended, or catching up would hide that they were not held.
 	 */
 	readonly withheld = new Map<string, FakeEvent>();
@@ -37,6 +39,7 @@ export class Emitter {
 	calledAt = 0;
 	private readonly retries = new Map<Delivery, number>();
 	private processesEnded = 0;
+	private readonly secretsByHand = new Set<string>();
 
 	constructor(
 		readonly name: ProviderName,
@@ -75,6 +78,15 @@ export class Emitter {
 				: this.deliverWithRetries({ hook, event, emitted }));
 	}
 
+	/** As a person would in the provider's pages. Gives what undoes it. */
+	changeSecret(): () => void {
+		const hook = this.hook!;
+		const { secret } = hook;
+		hook.secret = `whsec_${randomBytes(16).toString('hex')}`;
+		this.secretsByHand.add(hook.secret);
+		return () => (hook.secret = secret);
+	}
+
 	/** What it held in memory has gone with it. */
 	noteProcessEnded(): void {
 		this.processesEnded++;
@@ -90,10 +102,11 @@ export class Emitter {
 	private async deliverOnce(delivery: Delivery): Promise<void> {
 		const { hook, event, emitted } = delivery;
 		const [attempt, { processesEnded }] = [hook.log.at(-1)!, this];
+		const canPass = !this.secretsByHand.has(hook.secret);
 		// The log has a delivery only with its outcome.
 		event.isUnlisted = true;
 		attempt.status = await this.deliver(delivery);
-		event.isUnlisted = attempt.status === 503 && processesEnded === this.processesEnded;
+		event.isUnlisted = canPass && attempt.status === 503 && processesEnded === this.processesEnded;
 		if (event.isUnlisted) this.withheld.set(emitted.id, event);
 	}
 

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
@@ -83,7 +82,7 @@ export class Striker {
 	private async deal(fault: Fault): Promise<void> {
 		const { site, emitters, proxy } = this.scene;
 		const { kind, provider, variant, forMs } = fault;
-		const { hook, fake } = emitters[provider];
+		const emitter = emitters[provider];
 		switch (kind) {
 			case 'kill':
 			case 'downtime':
@@ -104,11 +103,10 @@ export class Striker {
 				proxy.drop = undefined;
 				return;
 			case 'deleted hook':
-				return fake.account.remove(hook!.id);
+				return emitter.fake.account.remove(emitter.hook!.id);
 			case 'changed secret': {
-				const { secret } = hook!;
-				hook!.secret = `whsec_${randomBytes(16).toString('hex')}`;
-				if (provider === 'stripe') this.restoreSecret ??= () => (hook!.secret = secret);
+				const undo = emitter.changeSecret();
+				if (provider === 'stripe') this.restoreSecret ??= undo;
 			}
 		}
 	}
