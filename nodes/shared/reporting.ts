@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { FunctionsBase } from 'n8n-workflow';
 import { MINUTE_MS } from '../../lib/base/time';
+import { countText } from '../../lib/base/wording';
 import type { HistoryTarget } from '../../lib/history/history';
 import { logLineOf } from '../../lib/history/logLines';
 import type { Incident, Report } from '../../lib/history/outcome';
@@ -28,6 +29,16 @@ const VANISHED: Incident = {
 	advice:
 		"Have the sender send again what has not run. Check whether the store's file or keys were deleted or evicted, or its credential now leads elsewhere.",
 };
+
+/** Other failed events have an execution that failed, which n8n shows. */
+function givenUp(count: number): Incident {
+	return {
+		...{ kind: 'incident', condition: 'gap', isOneOff: true, cause: 'given_up', count },
+		problem: `The trigger gave up on ${countText(count, 'event')}, whose work may not have been done`,
+		advice:
+			'Find them among the failed events in the console, where each says why. Then use Replay or Mark Done.',
+	};
+}
 
 /** Records whether a failed execution would reach anyone, for the console to show. */
 export function noteErrorWorkflow(context: Context, record: Report): void {
@@ -61,13 +72,16 @@ export function reportFor(context: Context, target: Omit<HistoryTarget, 'log'>):
 	const isPublication = 'emit' in context;
 	// Not from `trigger()`'s context, which shows the workflow's settings as they were at its start.
 	if (!isPublication) noteErrorWorkflow(context, record);
-	return (outcome) => {
-		log(outcome);
-		const told = outcome.kind === 'vanished' ? VANISHED : outcome;
+	const pass: Report = (told) => {
 		record(told);
 		// The teller would keep this until the trigger closes, and so repeat it after the trigger has started.
 		if (!isPublication && told.kind === 'incident' && told.condition === 'notStarted')
 			untoldStartFailures.set(id, told);
 		else teller.hear(id, told);
+	};
+	return (outcome) => {
+		log(outcome);
+		pass(outcome.kind === 'vanished' ? VANISHED : outcome);
+		if (outcome.kind === 'given_up') pass(givenUp(outcome.events));
 	};
 }

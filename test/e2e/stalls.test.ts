@@ -121,7 +121,10 @@ describe('in the middle of a run', () => {
 		expect(scene.logged()).toMatch(/gave up on an event.*Outcome unknown/);
 
 		release();
-		await n8n.finishedSummaries(scene.workflowId, 2);
+		const executions = await n8n.finishedExecutions(scene.workflowId, 3);
+		expect(executions.flatMap(({ error }) => error?.message ?? [])).toEqual([
+			expect.stringContaining('gave up on 1 event'),
+		]);
 		expect(await scene.settled(2)).toMatchObject(expected);
 		expect(scene.idsWorkedOn()).toEqual(['slow', 'well']);
 	});

@@ -1,7 +1,9 @@
+import { incidentsOf } from '../../lib/history/incidents';
 import { runtime } from '../../nodes/shared/runtime';
 import { openStore } from '../../nodes/shared/store';
 import { from, SECRET } from '../support/endpoint';
 import { credentialOf, host, step } from '../support/host';
+import { embeddedStore, hostedTrigger } from '../support/hostedTrigger';
 import { waitFor } from '../support/n8n/wait';
 import {
 	signedWebhookTrigger,
@@ -53,4 +55,25 @@ test('an Error Workflow that is chosen after publishing is noticed', async () =>
 	await waitFor('the run', () => seen.length);
 	await close();
 	expect(await hasErrorWorkflow()).toEqual([true, true]);
+});
+
+test('an event that is given up with no failed execution to show it is a gap', async () => {
+	const stuck = Promise.withResolvers<void>();
+	const trigger = hostedTrigger({
+		credentials: [credentialOf({ secret: SECRET })],
+		parameters: { scheme: 'tgwitness' },
+		settings: { maxRunMinutes: 0.01 },
+		work: () => stuck.promise,
+	});
+	const close = await trigger.publish();
+	await trigger.request(from.tgwitness('{"event_id":"a"}', { atMs: Date.now() }));
+	const store = await embeddedStore();
+	const info = async () => (await store.listInboxes([trigger.inboxName]))[0];
+	await waitFor('it to be given up', async () => (await info()).counts.failed);
+	stuck.resolve();
+	await close();
+	await runtime().history.flush('embedded');
+	expect(incidentsOf(await info())).toMatchObject([
+		{ condition: 'gap', count: 1, problem: expect.stringContaining('gave up on 1 event') },
+	]);
 });
