@@ -18,6 +18,7 @@ import { outsideGaps } from './tally';
 
 /** Between the events that come before a fault. They are faster than the runs, so that it meets some. */
 const PAUSE_MS = 3;
+const MEET_WITHIN_MS = 2500;
 
 class Stall extends Error {}
 
@@ -101,10 +102,21 @@ export class Campaign {
 		if (!fault) return await this.emit(before, PAUSE_MS);
 		await this.striker.ready(fault);
 		await this.emit(before, PAUSE_MS);
-		if (this.mustSettleBefore(fault)) await this.settle();
+		await (this.mustSettleBefore(fault) ? this.settle() : this.runsUnderWay());
 		this.striker.strike(fault);
 		await this.emit(during, trafficMsOf(fault) / during.length);
 		this.settler.readRuns();
+	}
+
+	/** A fault proves little unless it meets work, and runs begin only after a burst. */
+	private async runsUnderWay(): Promise<void> {
+		const { runLog } = this.scene;
+		runLog.readOn();
+		const [before, until] = [runLog.size, performance.now() + MEET_WITHIN_MS];
+		while (runLog.size === before && performance.now() < until) {
+			await sleep(PAUSE_MS);
+			runLog.readOn();
+		}
 	}
 
 	private mustSettleBefore(fault: Fault): boolean {
