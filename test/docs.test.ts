@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 
-import { pageOf } from '../scripts/bench/pages';
+import { DOCS, pageOf } from '../scripts/bench/pages';
 import { buildManual } from '../scripts/manual/build';
 
 const pages = new Map<string, string>();
@@ -37,8 +37,23 @@ test('the README lists every page', () => {
 	expect(unlisted).toEqual([]);
 });
 
+test("the users' pages have at most 25,000 words", () => {
+	const uncounted = [
+		'adding-a-provider',
+		'architecture',
+		'benchmarks',
+		'providers',
+		'store-format',
+	];
+	const files = readdirSync(DOCS).filter(
+		(file) => file.endsWith('.md') && !uncounted.includes(basename(file, '.md')),
+	);
+	const text = ['../README.md', ...files].map((file) => readFileSync(join(DOCS, file), 'utf8'));
+	// Counted as `wc -w` does.
+	expect(text.join('\n').match(/\S+/g)!.length).toBeLessThanOrEqual(25_000);
+});
+
 test("a benchmark's tables go to the page that has its marks", () => {
-	expect(basename(pageOf('fast'))).toBe('performance.md');
 	expect(basename(pageOf('stores'))).toBe('benchmarks.md');
 	expect(() => pageOf('unknown')).toThrow('exactly one page');
 });

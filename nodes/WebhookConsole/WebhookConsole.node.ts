@@ -44,7 +44,7 @@ export class WebhookConsole implements INodeType {
 			},
 		},
 		defaults: { name: 'Webhook Console' },
-		codex: codexOf('console-access', [
+		codex: codexOf('monitoring', [
 			'dashboard',
 			'status page',
 			'metrics',

@@ -67,7 +67,7 @@ ${table(['Rests on', 'IDs', 'Retries', 'Meaning'], basisCounts())}
 
 - **Time limit**: how far the signed time may be from this server's clock, by default. Where no time is signed, whoever captures a request can send it again.
 - **Event ID**: a signed one stops retries and replays for as long as it is remembered. An unsigned one stops retries, and stops replays only together with a time limit.
-- **Retries**: whether, and for about how long, the sender tries again after a failed delivery. One that does not has lost the event, so read its entry and [the start-up gap](deployment.md#the-start-up-gap). Each entry names its source.
+- **Retries**: whether, and for about how long, the sender tries again after a failed delivery. One that does not has lost the event, so read its entry and [what to do after a downtime](recovery.md#n8n-was-down). Each entry names its source.
 
 ${RANGES.map(overview).join('\n\n')}
 

@@ -9,7 +9,7 @@ const link = (): string =>
 	`<a href="${basePath()}${CONSOLE_PATH}?door=editor" target="signed-webhook-console">Open this trigger's events in the console</a>`;
 
 const whyNoLink = (): string =>
-	`The console is off. Remove SIGNED_WEBHOOK_FAST_PATH and restart n8n, or publish a <a href="${manualLink('console-access')}" target="_blank">Webhook Console node</a>.`;
+	`The console is off. Remove SIGNED_WEBHOOK_FAST_PATH and restart n8n, or publish a <a href="${manualLink('monitoring')}" target="_blank">Webhook Console node</a>.`;
 
 export const consoleLink: INodeProperties = {
 	displayName: isFastPathSwitchedOff() ? whyNoLink() : link(),
