@@ -4,6 +4,7 @@ import { Listening } from '../../../lib/health/listening';
 import { Recovery } from '../../../lib/receive/kept/recovery';
 import type { Pulse } from '../../../lib/store/contract';
 import { forgetState } from '../../../lib/upstream/catchUp/stateNote';
+import { secretsOf } from '../../shared/credentials';
 import { runtime } from '../../shared/runtime';
 import { expressionError } from '../../shared/trigger/expressions';
 import type { Service, ServingTerms, TriggerKind } from '../../shared/trigger/kind';
@@ -21,6 +22,9 @@ export const signedTrigger: TriggerKind<TriggerEndpoint> = {
 	buildChecked: publishableEndpoint,
 	serve: (context, endpoint, terms) => new Serving(context, endpoint, terms),
 };
+
+/** n8n's first read of a credential takes ten times as long as later ones. The first trigger of a boot makes it, so that no sender waits for it. */
+let firstRead: Promise<unknown> | undefined;
 
 /** A trigger whose settings can be read: its routes, and its place in the scheduler. */
 class Serving implements Service<TriggerEndpoint> {
@@ -73,6 +77,7 @@ class Serving implements Service<TriggerEndpoint> {
 		await this.running.start();
 		this.closeRoutes = openRoutes(this.context, this.endpoint);
 		this.reportExpression();
+		if (!this.hasUsableSecret) firstRead ??= secretsOf(this.context).catch(() => {});
 		// Last, since some providers call the URL while they register it.
 		await this.keeping?.start().catch(async (error: unknown) => {
 			await this.stop();
