@@ -24,12 +24,15 @@ const COLD = `${fast('embedded')}, cold`;
 const INTAKE = 'Intake port, embedded';
 
 const overStock = (name: string) => `${name}, over the stock Webhook`;
+const overFloor = (name: string) => `${name}, over the floor`;
 
 const TARGETS: Target[] = [
-	[overStock(fast('embedded')), 'at least', 100],
+	[overFloor(fast('embedded')), 'at least', 0.5],
+	[overStock(fast('embedded')), 'at least', 120],
+	[overStock(COLD), 'at least', 60],
+	[overStock(fast('embedded') + RECONNECTING), 'at least', 60],
 	[overStock(fast('redis')), 'at least', 50],
 	[overStock(fast('postgres')), 'at least', 50],
-	[overStock(COLD), 'at least', 50],
 ];
 
 interface Contender extends Burst {
@@ -89,7 +92,7 @@ async function measureWarm(stage: Stage, contenders: Contender[], samples: Sampl
 	for (const { name, reconnects } of contenders) {
 		const floor = reconnects ? FLOOR + RECONNECTING : FLOOR;
 		samples.addRatio(overStock(name), `${name} rate`, `${STOCK} rate`);
-		samples.addRatio(`${name} over floor`, `${name} rate`, `${floor} rate`);
+		samples.addRatio(overFloor(name), `${name} rate`, `${floor} rate`);
 	}
 }
 
@@ -106,7 +109,7 @@ async function measureCold(stage: Stage, samples: Samples) {
 		samples.add(`${COLD} cpu`, (cpuMs(n8n.main.pid!) - cpuBefore) / burst.count);
 		samples.add(`${COLD} rate`, rate);
 		samples.add(overStock(COLD), rate / samples.median(`${STOCK} rate`));
-		samples.add(`${COLD} over floor`, rate / samples.median(`${FLOOR} rate`));
+		samples.add(overFloor(COLD), rate / samples.median(`${FLOOR} rate`));
 		await stage.discardBacklog('embedded');
 	}
 }
@@ -118,7 +121,7 @@ function ratesTable(samples: Samples, names: string[]): string {
 			name,
 			samples.text(`${name} rate`),
 			samples.text(overStock(name)),
-			figure(samples.median(`${name} over floor`)),
+			figure(samples.median(overFloor(name))),
 			figure(samples.median(`${name} cpu`)),
 		]),
 	);
