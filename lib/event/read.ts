@@ -95,13 +95,14 @@ export function readEvents(
 			.map((id) => keyOf(id, index));
 		return {
 			view,
-			...identity,
+			id: identity.id,
+			idIsForgeable: identity.idIsForgeable,
 			type: scheme.event.type?.(view) ?? null,
 			subtype: scheme.event.subtype?.(view),
 			occurredAtMs: scheme.event.occurredAt?.(view) ?? null,
 			key,
-			...(formerKeys.length > 0 && { formerKeys: [...new Set(formerKeys)] }),
 			receipt: newReceipt(key),
+			...(formerKeys.length > 0 && { formerKeys: [...new Set(formerKeys)] }),
 		};
 	});
 }
@@ -124,7 +125,9 @@ function bytesOf({ files }: Reading): Buffer[] {
 
 /** A query that is not UTF-8, with each byte as a letter, so that different IDs stay different. Null for any other query. */
 function exactQuery(url: string): FormFields | null {
-	const bytes = Buffer.from(rawQueryOf(url));
+	const query = rawQueryOf(url);
+	if (query === '') return null;
+	const bytes = Buffer.from(query);
 	return isUtf8Form(bytes) ? null : parseFormWith(asLatin1, bytes);
 }
 

@@ -41,7 +41,7 @@ export function incomingOf(
 	if (endpoint.delivery === 'test') otherUrls.push(...possibleUrls(head, null, ownAddress));
 	const packed = sent === body ? undefined : sent;
 	const request = { method, url, headers, body, packed, maxBodyBytes: settings.maxBodyBytes };
-	return { ...verifyingTerms(endpoint, request, params), request, otherUrls, params, ...facts };
+	return { request, otherUrls, params, ...facts, ...verifyingTerms(endpoint, request, params) };
 }
 
 /** What an endpoint verifies a request against. */

@@ -75,10 +75,10 @@ export async function ingest(
 		{ key, id, type, envelope: { account } }: InboxEvent,
 		kind: Fate,
 	): Received => ({
-		...origin,
 		kind,
 		eventId: id,
 		eventType: type,
+		...origin,
 		...(account && { account }),
 		...(origin.recoveredAtMs !== undefined && { eventKey: key }),
 		...(kind === 'duplicate' && { copyOf: key }),

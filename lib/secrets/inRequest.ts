@@ -27,11 +27,10 @@ const SECRET_HEADERS = new Set([
 ]);
 
 export function withoutSecretHeaders(headers: Headers, { signing }: Scheme): Headers {
-	return Object.fromEntries(
-		Object.entries(headers).filter(
-			([name]) => !SECRET_HEADERS.has(name) && !signing.secretHeaders.includes(name),
-		),
-	);
+	const kept = { ...headers };
+	for (const name of Object.keys(kept))
+		if (SECRET_HEADERS.has(name) || signing.secretHeaders.includes(name)) delete kept[name];
+	return kept;
 }
 
 export function carriesSecret({ signing }: Scheme, part: 'query' | 'body'): boolean {

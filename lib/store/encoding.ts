@@ -122,8 +122,6 @@ export function encodeEvent(event: NewEvent): NewRow {
 	const payload = JSON.stringify(event.payload);
 	return {
 		key,
-		...(former && { former: { keys: [...former.keys], since: Math.floor(former.sinceMs) } }),
-		...(watched && { watched: encodeWatched(key, watched) }),
 		receipt: JSON.stringify(event.receipt),
 		id: JSON.stringify(event.id),
 		type: JSON.stringify(event.type),
@@ -131,6 +129,8 @@ export function encodeEvent(event: NewEvent): NewRow {
 		group: group === null ? '' : digestOf([group]),
 		payload,
 		bytes: Buffer.byteLength(payload),
+		...(former && { former: { keys: [...former.keys], since: Math.floor(former.sinceMs) } }),
+		...(watched && { watched: encodeWatched(key, watched) }),
 	};
 }
 

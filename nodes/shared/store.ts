@@ -35,10 +35,20 @@ export function storeNameOf(engine: string, { credentials }: Pick<INode, 'creden
 /** Spares each request the parsing of a CA certificate. */
 const lastRead = new Map<string, { fields: string; config: StoreConfig }>();
 
-/** Cheap enough for each request: the store and its connections are shared. */
+/** The store and its connections are shared. */
 export async function openStore(engine: string, readCredential: CredentialReader): Promise<Store> {
 	const { storeId, config } = await storeConfigOf(engine, readCredential);
 	return sharedStore(storeId, config);
+}
+
+/** For a caller that opens the store for each request. Only a server's settings can change meanwhile. */
+export function storeOpener(
+	engine: string,
+	readCredential: CredentialReader,
+): () => Promise<Store> {
+	const open = (): Promise<Store> => openStore(engine, readCredential);
+	let embedded: Promise<Store> | undefined;
+	return engine === 'embedded' ? () => (embedded ??= open()) : open;
 }
 
 export async function storeConfigOf(

@@ -13,6 +13,7 @@ interface Decoder {
 	readonly bytes: number;
 }
 
+const NO_BYTES = Buffer.alloc(0);
 const CHUNK_BYTES = 64 * 1024;
 const ZLIB: Decoder = { create: createUnzip, bytes: 4 * CHUNK_BYTES };
 
@@ -86,7 +87,7 @@ function collect(
 	encoding?: string,
 ): Promise<Result<Buffer, Refusal>> {
 	return new Promise((resolve) => {
-		let buffer = Buffer.alloc(0);
+		let buffer = NO_BYTES;
 		let length = 0;
 		let hasEnded = false;
 		const end = (result: Result<Buffer, Refusal>): void => {
@@ -95,7 +96,7 @@ function collect(
 			allowance.cutOff = undefined;
 			// The rest of a request flows by unread, so that the sender can finish and see the reply.
 			if (!result.ok) stream.off('data', append).resume();
-			buffer = Buffer.alloc(0);
+			buffer = NO_BYTES;
 			resolve(result);
 		};
 		const waitForMemory = async (granted: Promise<boolean>, capacity: number): Promise<void> => {

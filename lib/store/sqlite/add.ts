@@ -1,17 +1,20 @@
 import { BOUNDS } from '../engine';
 import type { Input, NewRow } from '../engine';
-import { PHASES } from '../phases';
 import type { Database, Steps } from './database';
 import { saveInbox } from './inbox';
 import { LastValues } from './lastValues';
-import { dropContent, EVENT_PHASES, talliesOf, UNEXPIRED, type InboxRecord } from './rows';
+import { dropContent, IS_EVENT, tallyOf, UNEXPIRED, type InboxRecord } from './rows';
 
 type Target = Pick<InboxRecord, 'number' | 'owner' | 'last_of_format_1'>;
+type Usage = Record<'count' | 'bytes' | 'stored', number>;
 
 /** Reads only the columns that an add needs, since every request pays for each. */
 function findTarget(db: Database, id: string): Target | undefined {
 	return db.get('SELECT number, owner, last_of_format_1 FROM inboxes WHERE id = ?', id);
 }
+
+const RECEIPT_OF_KEY = `SELECT iif(${UNEXPIRED}, receipt, NULL) AS receipt FROM events INDEXED BY events_key
+	WHERE inbox = ? AND key = unhex(?) AND sequence <= ? AND received_at >= ?`;
 
 /** Gives the receipt of the stored copy, if any. `hasRow` is also true where that row has expired and waits for a sweep. */
 function lookUp(
@@ -25,11 +28,7 @@ function lookUp(
 		last: number,
 		since = 0,
 	): { receipt: string | null } | undefined =>
-		db.get(
-			`SELECT iif(${UNEXPIRED}, receipt, NULL) AS receipt FROM events INDEXED BY events_key
-			WHERE inbox = ? AND key = unhex(?) AND sequence <= ? AND received_at >= ?`,
-			...[now, inbox.number, wanted, last, since],
-		);
+		db.get(RECEIPT_OF_KEY, now, inbox.number, wanted, last, since);
 	const same = recordOf(key, Number.MAX_SAFE_INTEGER);
 	const receipt =
 		same?.receipt ??
@@ -70,6 +69,10 @@ function insert(db: Database, inbox: number, row: NewRow, input: Input<'add'>, n
 	db.run('INSERT INTO payloads VALUES (last_insert_rowid(), ?)', row.payload);
 }
 
+/** The count and the bytes of the phases in the first parameter, and all that the inbox stores. One row is quicker to read than one for each phase. */
+const USAGE = `SELECT total(iif(instr(?1, phase), count, 0)) AS count, total(iif(instr(?1, phase), bytes, 0)) AS bytes,
+	total(bytes + iif(${IS_EVENT}, id_bytes, 0)) AS stored FROM tallies WHERE inbox = ?2`;
+
 /** The bytes that must be evicted for new records, or why the inbox's limits refuse them. */
 function excessOf(
 	db: Database,
@@ -77,11 +80,12 @@ function excessOf(
 	{ most, maxBytes, evicts }: Input<'add'>,
 	newBytes: number,
 ): number | 'full' | 'no_room' {
-	const tallyOf = talliesOf(db, inbox);
-	const held = tallyOf(most.phases);
-	if (held.count >= most.count || held.bytes + newBytes > most.bytes) return 'full';
-	const excessBytes = tallyOf(PHASES).bytes + tallyOf(EVENT_PHASES).idBytes + newBytes - maxBytes;
-	return excessBytes > 0 && excessBytes > tallyOf(evicts).bytes ? 'no_room' : excessBytes;
+	const { count, bytes, stored } = db.one<Usage>(USAGE, most.phases.join(), inbox);
+	if (count >= most.count || bytes + newBytes > most.bytes) return 'full';
+	const excessBytes = stored + newBytes - maxBytes;
+	return excessBytes > 0 && excessBytes > tallyOf(db, inbox, evicts).bytes
+		? 'no_room'
+		: excessBytes;
 }
 
 export const addSteps: Steps<'add'> = {

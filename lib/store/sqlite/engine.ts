@@ -85,19 +85,13 @@ export class SqliteEngine implements Engine {
 		this.disk = new Disk(this.file);
 	}
 
-	async run<Name extends OperationName>(
+	run<Name extends OperationName>(
 		name: Name,
 		input: Input<Name>,
 		caller: Caller,
 	): Promise<Output<Name>> {
-		if (isQueueMode() && !this.config.isBeingLeft)
-			throw new StoreError(
-				'The embedded store cannot be used in queue mode, where several processes must share one store',
-				'Set Store to Redis or PostgreSQL.',
-				'impossible',
-			);
 		const step: Work['step'] = (db, now) => STEPS[name](db, input, now);
-		return (await this.batcher.submit({ name, step }, caller)) as Output<Name>;
+		return this.batcher.submit({ name, step }, caller) as Promise<Output<Name>>;
 	}
 
 	async upgrade(): Promise<boolean> {
@@ -150,6 +144,12 @@ export class SqliteEngine implements Engine {
 	}
 
 	private async write(jobs: Job<Work>[]): Promise<Job<Work>[]> {
+		if (isQueueMode() && !this.config.isBeingLeft)
+			throw new StoreError(
+				'The embedded store cannot be used in queue mode, where several processes must share one store',
+				'Set Store to Redis or PostgreSQL.',
+				'impossible',
+			);
 		const locked = this.commit(jobs);
 		if (locked.length > 0) await sleep(LOCK_RETRY_MS);
 		return locked;

@@ -42,6 +42,7 @@ export function inboxNumber(db: Database, id: string): number {
 }
 
 export const EVENT_PHASES = PHASES.filter((phase) => phase !== 'refused' && phase !== 'ignored');
+export const IS_EVENT = isOneOf(EVENT_PHASES);
 
 type PhaseTally = { count: number; bytes: number; idBytes: number };
 

@@ -3,7 +3,7 @@ import { defaultInboxName } from '../../../lib/event/identity';
 import type { Inbox, Store } from '../../../lib/store/contract';
 import { projectIdOf } from '../../host/project';
 import { cachedCredentialReader, credentialIdOf, SECRET_CREDENTIAL } from '../credentials';
-import { openStore, storeIdOf, type CredentialReader } from '../store';
+import { storeIdOf, storeOpener, type CredentialReader } from '../store';
 
 type Context = Pick<FunctionsBase, 'getWorkflow' | 'getNode' | 'getCredentials'>;
 
@@ -36,6 +36,6 @@ export function inboxTargetOf(
 			},
 		},
 		storeId: storeIdOf(engine, node),
-		openStore: () => openStore(engine, readCredential),
+		openStore: storeOpener(engine, readCredential),
 	};
 }
