@@ -1,12 +1,14 @@
 // What catch-up must leave alone, and how a person hears of what it cannot bring.
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/base/time';
 import { utcText } from '../../lib/base/wording';
+import { keyForId } from '../../lib/event/identity';
 import { incidentsOf } from '../../lib/history/incidents';
 import { incidentFinding } from '../../lib/health/finding';
 import { HookRecords } from '../../lib/upstream/records';
 import { gitlab } from '../../lib/upstream/providers/gitlab';
 import { catchingUp, cleanUps, jump, removeHooksAfter } from '../support/catchingUp';
 import { address, changeCredential, credentialOf } from '../support/host';
+import { embeddedStore } from '../support/hostedTrigger';
 import { respond } from '../support/n8n/slackApp';
 import { workflow } from '../support/n8n/workflows';
 import { fakeGitHub } from '../upstream/fakes/github';
@@ -144,6 +146,43 @@ describe('what the owner has turned off', () => {
 		address.url = 'https://copy.example.com';
 		await trigger.boot();
 		expect([await trigger.ran(), trigger.listCalls()]).toEqual([[], calls]);
+	});
+});
+
+describe.each([
+	['stripe', fakeStripe],
+	['github', fakeGitHub],
+] as const)('a list that lags, at %s', (_, make) => {
+	it('finds an event that shows up most of a day late, and brings back none that is settled', async () => {
+		const trigger = await catchingUp(make());
+		await trigger.wait(6 * MINUTE_MS);
+		for (let sent = 0; sent < 3; sent++) await trigger.live();
+		await trigger.ran();
+		const [deleted, erased] = trigger.ids();
+		await trigger.ask({ operation: 'delete', event: deleted });
+		await trigger.ask({ operation: 'erase', event: erased });
+		await trigger.wait(10 * HOUR_MS);
+		const late = Object.assign(trigger.missed(), { isUnlisted: true });
+		for (const hours of [5, 10, 8]) await trigger.wait(hours * HOUR_MS);
+		late.isUnlisted = false;
+		for (const hours of [8, 9, 1]) await trigger.wait(hours * HOUR_MS);
+		expect(await trigger.ran()).toEqual([1, 2, 3, late.number]);
+		expect(await trigger.told('provider')).toEqual([saying(/^1 event from .* did not arrive/)]);
+		expect(await trigger.told('gap')).toEqual([]);
+	});
+
+	it('does not read back to IDs that it has forgotten', async () => {
+		const parameters = { keepRefused: false, keepContentDays: 0 };
+		const trigger = await catchingUp(make(), { parameters, settings: { retentionDays: 1 } });
+		await trigger.live();
+		await trigger.ran();
+		// The store's clock does not move with the test's.
+		await (await embeddedStore()).delete(trigger.inboxName, [keyForId(trigger.ids()[0])]);
+		await trigger.stop();
+		jump(25 * HOUR_MS);
+		await trigger.boot();
+		await trigger.wait();
+		expect(await trigger.ran()).toEqual([1]);
 	});
 });
 

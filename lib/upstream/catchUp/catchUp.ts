@@ -206,7 +206,8 @@ export class CatchUp {
 			if (!before || awaitsMatch) return before ?? newState(this.settings as Settings, this.now());
 			const hasMatched = before.isMatched || (terms.mustMatch && isMatched);
 			const read = { rereadFromMs: before.readUntilMs, readUntilMs: startedAtMs };
-			return { ...before, ...read, isMatched: hasMatched };
+			const far = reading.goesFar && { readFarAtMs: startedAtMs };
+			return { ...before, ...read, ...far, isMatched: hasMatched };
 		});
 		const notes = [
 			terms.ask &&

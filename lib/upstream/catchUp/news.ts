@@ -40,7 +40,7 @@ export class News {
 
 	/** Gives the gaps that the reading has left. */
 	afterReading(reading: Reading): Words[] {
-		const { fetched, overdue, fromMs, awaitsMatch, terms } = reading;
+		const { fetched, overdue, foundFromMs: fromMs, awaitsMatch, terms } = reading;
 		const gaps = reading.gaps();
 		for (const gap of gaps) if (!awaitsMatch || this.isNewsToday(gap.cause)) this.report(gap);
 		for (const id of reading.losses.unreadableIds) this.toldIds.set(id, true);

@@ -40,8 +40,8 @@ export interface ReadingTerms {
 /** The inbox takes no more for now. */
 export class NoRoom extends StoreError {}
 
-/** How late an event may show up in a list. */
-const LISTED_WITHIN_MS = HOUR_MS;
+/** How late an event may show up in a list. Allowing for the longer time once in it costs no more than the other readings together. */
+const LISTED_WITHIN_MS = { asARule: HOUR_MS, atMost: DAY_MS };
 /** A provider is told where to stop before its reply has shown its clock. */
 const CLOCKS_DIFFER_MS = HOUR_MS;
 /** A younger event's webhook may be on its way. */
@@ -53,10 +53,14 @@ export class Reading {
 	readonly startedAtMs: number;
 	/** Nothing older is fetched. */
 	readonly fromMs: number;
+	/** Whether it goes back for events that the list has shown very late. */
+	readonly goesFar: boolean;
 	isMatched: boolean;
 	fetched = 0;
 	/** Those of them whose webhooks should have come by now, and those of these from since the trigger's start. */
 	readonly overdue = { all: 0, sinceStart: 0 };
+	/** The events that it has found were sent since then. */
+	foundFromMs: number;
 	readonly losses: Losses;
 	private readonly walk = new Walk();
 	/** The oldest first. */
@@ -70,8 +74,15 @@ export class Reading {
 		this.startedAtMs = endpoint.clock();
 		this.isMatched = !terms.mustMatch;
 		const floorMs = this.floorMs();
-		const usualMs = Math.min(state.rereadFromMs - MINUTE_MS, state.readUntilMs - LISTED_WITHIN_MS);
-		this.fromMs = Math.max(Math.min(usualMs, ask?.sinceMs ?? Infinity), floorMs);
+		const usualMs = Math.min(
+			state.rereadFromMs - MINUTE_MS,
+			state.readUntilMs - LISTED_WITHIN_MS.asARule,
+		);
+		const farAtMs = state.readFarAtMs ?? state.sinceMs;
+		this.goesFar = this.isMatched && this.startedAtMs - farAtMs >= LISTED_WITHIN_MS.atMost;
+		const farMs = this.goesFar ? farAtMs - LISTED_WITHIN_MS.atMost : Infinity;
+		this.foundFromMs = Math.max(Math.min(usualMs, ask?.sinceMs ?? Infinity), floorMs);
+		this.fromMs = Math.max(Math.min(this.foundFromMs, farMs), floorMs);
 		// That time has a gap of its own, and what came just before it was read or arrived.
 		const isExcused = ({ fromMs, untilMs }: Span): boolean =>
 			state.unpublished.some((off) => off.fromMs - HOUR_MS <= fromMs && untilMs <= off.untilMs);
@@ -139,7 +150,7 @@ export class Reading {
 				if (!this.isDue(entry, api) || atMs > this.startedAtMs - ARRIVES_WITHIN_MS) continue;
 				this.unmatched = { fromMs: atMs, untilMs: this.unmatched?.untilMs ?? atMs + SECOND_MS };
 			}
-			const lookedFromMs = (this.terms.unmatchedAtMs ?? 0) - LISTED_WITHIN_MS + api.aheadMs;
+			const lookedFromMs = (this.terms.unmatchedAtMs ?? 0) - LISTED_WITHIN_MS.asARule + api.aheadMs;
 			const wasLookedAt = !this.isMatched && unseen.some(({ atMs }) => atMs < lookedFromMs);
 			return { ...page, isTooOld: page.isTooOld || wasLookedAt };
 		};
@@ -205,6 +216,7 @@ export class Reading {
 		const times = found.filter((_, at) => fates.value[at] === 'accepted').map(({ atMs }) => atMs);
 		const overdue = times.filter((atMs) => atMs < this.startedAtMs - ARRIVES_WITHIN_MS);
 		this.fetched += times.length;
+		this.foundFromMs = Math.min(this.foundFromMs, ...times);
 		this.overdue.all += overdue.length;
 		this.overdue.sinceStart += overdue.filter(
 			(atMs) => atMs > state.startedAtMs + MINUTE_MS,

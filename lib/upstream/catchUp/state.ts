@@ -22,6 +22,8 @@ export type CatchUpState = {
 	readUntilMs: number;
 	/** The `readUntilMs` before. All is read twice, since a list may lack an event for a while. */
 	rereadFromMs: number;
+	/** When the last reading began that went back for events which the list has shown late. */
+	readFarAtMs?: number;
 	/** The oldest first. Only a person can have these fetched. */
 	unpublished: Span[];
 
