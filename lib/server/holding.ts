@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { LIMITS, MB } from '../base/limits';
 import { ThrottledLog } from '../base/log';
 import { within } from '../base/within';
+import { PROBE_HEADER } from '../http/probe';
 import { headOf, newProgress, type Arrival, type HeldRequest } from '../receive/arrival';
 import { bodyBudget } from '../receive/body/budget';
 import { readSent } from '../receive/body/read';
@@ -79,6 +80,8 @@ export class Holding {
 		const own = this.paths.find(addressee)?.entry;
 		const inbox = own?.route?.inbox;
 		if ((own?.route && !inbox) || addressee.method === 'OPTIONS') return;
+		// Received later, it would count as a refused request.
+		if (arrival.headers[PROBE_HEADER] !== undefined) return;
 		const allowance = bodyBudget.allow(`held ${own?.path ?? ''}`);
 		try {
 			const { stream, headers } = arrival;

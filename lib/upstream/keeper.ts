@@ -38,6 +38,7 @@ export class HookKeeper {
 	private failingSinceMs: number | undefined;
 	private awaitsRequest = false;
 	private hasChecked = false;
+	private hasNoRival = false;
 	private fullyCheckedAtMs = -Infinity;
 	private isSuspect = false;
 	/** The causes that a person has been told of, and that have not ended. */
@@ -50,7 +51,8 @@ export class HookKeeper {
 	) {}
 
 	get allowsFetching(): boolean {
-		return this.hasChecked && !STOPS_FETCHING.some((cause) => this.told.has(cause));
+		const isStopped = STOPS_FETCHING.some((cause) => this.told.has(cause));
+		return this.hasChecked && this.hasNoRival && !isStopped;
 	}
 
 	get awaitsFullCheck(): boolean {
@@ -108,6 +110,8 @@ export class HookKeeper {
 			isPublishing,
 			signal: this.stopping.signal,
 			isBrief: this.mayBeBrief(),
+			hasJustPublished: isPublishing && !this.hasChecked,
+			onNoRival: () => void (this.hasNoRival = true),
 		};
 		try {
 			job.signal.throwIfAborted();
@@ -115,7 +119,8 @@ export class HookKeeper {
 			this.failingSinceMs = undefined;
 			if (!job.isBrief) [this.fullyCheckedAtMs, this.isSuspect] = [clock(), false];
 			this.awaitsRequest = record?.reach?.isShown === false;
-			this.isPublishing &&= this.awaitsRequest;
+			// What a user published in a copy must not override the provider's state days later.
+			this.isPublishing &&= this.awaitsRequest && !record?.rival?.isThere;
 			// A call that had no reply may still land, and double the hook.
 			const isOpen = this.awaitsRequest || Boolean(record?.intent ?? record?.retired.length);
 			this.unfinished = isOpen ? this.unfinished + 1 : 0;

@@ -76,7 +76,9 @@ export interface HookRecord extends Holding {
 	/** New secrets since the provider's log last showed a request that passed. */
 	readonly renewals: number;
 	/** Set while the trigger waits for a request to show that its URL leads to this n8n. */
-	readonly reach: { readonly token: string; readonly isShown: boolean } | null;
+	readonly reach: { readonly isShown: boolean } | null;
+	/** Set once another n8n has answered at the trigger's URL. Until `seenAtMs`, the events were that one's. */
+	readonly rival?: { readonly seenAtMs: number; readonly isThere: boolean };
 
 	readonly isReplaceOn: boolean;
 	/** Whether "Replace Webhook" has been off at this address, and so did not just come with a backup. */

@@ -4,6 +4,7 @@ import { digestOf } from '../base/digest';
 import { ownerIdOf } from '../base/inboxId';
 import { deriveKey, seal, unseal } from '../secrets/seal';
 import { StoreError, type Store } from '../store/contract';
+import type { Prober } from './probe';
 import type { HookRecord } from './record';
 
 /** Says which record: a trigger's, in the n8n at one address. */
@@ -22,12 +23,14 @@ export class HookRecords {
 	private readonly key: Buffer;
 	/** Installations that share a store do not see each other's records. */
 	private readonly prefix: string;
+	readonly prober: Prober;
 
 	constructor(
 		private readonly openStore: () => Promise<Store>,
 		sealingKey: Buffer,
 		readonly name: RecordName,
 	) {
+		this.prober = { sealingKey, owner: name, openStore };
 		this.key = deriveKey(sealingKey, 'hooks');
 		const installation = createHmac('sha256', deriveKey(sealingKey, 'names of hooks'));
 		this.prefix = `${installation.digest('hex').slice(0, 16)}:`;

@@ -1,6 +1,7 @@
 import { MINUTE_MS, type Clock } from '../base/time';
 import type { Api } from './api/client';
 import { isFault } from './api/errors';
+import { whoIsAt, type Answerer } from './probe';
 import type { Hook, Provider } from './provider';
 import type { Holding, HookRecord, Place } from './record';
 import type { HookRecords } from './records';
@@ -47,13 +48,16 @@ export interface RemovalTerms {
 	open(place: Place): Promise<Opened>;
 	/** Whether n8n has any workflow published at this path. */
 	isServed(path: string): Promise<boolean>;
+	probe(this: void, url: string): Promise<Answerer>;
 }
 
 /**
  * For a trigger that does not run in this process. Gives when to ask again, `served` where another process
- * runs it, or `over` where nothing is left to do.
+ * runs it, `rival` where the hook is left to another n8n, or `over` where nothing is left to do.
  */
-export async function removeIfDue(terms: RemovalTerms): Promise<number | 'served' | 'over'> {
+export async function removeIfDue(
+	terms: RemovalTerms,
+): Promise<number | 'served' | 'rival' | 'over'> {
 	const { records, clock } = terms;
 	// Only the record for this n8n's address: a restored copy has none for production's hook.
 	const { own } = await records.read();
@@ -76,6 +80,17 @@ export async function removeIfDue(terms: RemovalTerms): Promise<number | 'served
 		// It was unpublished while n8n was not running.
 		await markForRemoval(records, clock());
 		return clock() + REMOVE_AFTER_MS;
+	}
+
+	// This n8n does not serve the path, so whoever answers is another, even one that shares the store.
+	if (
+		own.rival?.isThere ||
+		(own.hooks.length > 0 && (await whoIsAt(own.urls, terms.probe)) !== 'nobody')
+	) {
+		await records.change((record) =>
+			isUnchanged(record) ? { ...record, removeAtMs: null } : record,
+		);
+		return 'rival';
 	}
 
 	// The present place first, since a former one's credential is likelier to have gone.

@@ -178,6 +178,14 @@ export function mayBeCopy(subject: Subject, formerBaseUrl: string, baseUrl: stri
 	};
 }
 
+export function sharesUrl(subject: Subject): Trouble {
+	return {
+		cause: 'hook_copy',
+		problem: `Another n8n answers at the URL of the webhook ${at(subject)}. This one may be a restored copy, so it neither changes that webhook nor fetches its events`,
+		advice: `Give a copy its own WEBHOOK_URL and "Public URL", then ${PUBLISH_AGAIN}. If n8n has moved here, the trigger goes on by itself once the URL leads here.`,
+	};
+}
+
 export function takenBy(subject: Subject, url: string, isFormerSelf: boolean): SettingError {
 	return new SettingError(
 		`${nameOf(subject.provider)} allows one webhook, and sends these events to ${routeOf(url)}`,

@@ -32,7 +32,8 @@ const cleanUps: (() => Promise<unknown>)[] = [];
 
 const front = createServer(async (request, response) => {
 	const sent = { headers: request.headers as Record<string, string>, body: await buffer(request) };
-	const { reply } = await behindUrl!.request(sent);
+	if (!behindUrl) return void response.writeHead(404).end();
+	const { reply } = await behindUrl.request(sent);
 	response.writeHead(reply.status).end(reply.text);
 });
 
@@ -86,7 +87,10 @@ async function providerOf(fake: HostedFake) {
 			await close?.();
 			close = undefined;
 		};
-		const unpublish = async () => void (await Promise.all([stop(), hosted.deregister()]));
+		const unpublish = async () => {
+			if (behindUrl === hosted) behindUrl = undefined;
+			await Promise.all([stop(), hosted.deregister()]);
+		};
 		cleanUps.push(unpublish);
 		return {
 			...{ ...hosted, stop, unpublish },

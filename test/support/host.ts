@@ -7,6 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
+import { OutboundHttp } from '@n8n/backend-network';
 import { Container } from '@n8n/di';
 import {
 	BinaryDataService,
@@ -122,6 +123,20 @@ export const staticData = new Map<string, object>();
 
 /** n8n's own, for all workflows. */
 export const address = { url: 'https://n8n.example.com' };
+
+// A trigger sends requests to its own URL, which must not leave this machine.
+const { egressFilter } = OutboundHttp.prototype;
+OutboundHttp.prototype.egressFilter = function (...policy) {
+	const usual = egressFilter.apply(this, policy);
+	return {
+		...usual,
+		createSecureLookup: () => usual.createSecureLookup(),
+		validateUrl: async (url) =>
+			/^(n8n|copy|hooks)\.example\.com$/.test(new URL(url).hostname)
+				? { ok: false, error: new Error('Not on this machine') }
+				: await usual.validateUrl(url),
+	};
+};
 
 /** The workflows that n8n refuses to start, as it does for a credential that is not theirs. */
 export const barred = new Set<string>();

@@ -1,6 +1,8 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../lib/base/time';
 import { subscriptionFor } from '../../lib/upstream/eventTypes';
-import { noteArrival, probe } from '../../lib/upstream/reach';
+import { PROBE_HEADER } from '../../lib/http/probe';
+import { answerProbe, probe } from '../../lib/upstream/probe';
+import { noteArrival } from '../../lib/upstream/reach';
 import { looksPrivate } from '../../lib/upstream/urls';
 import type { Fake } from './fakes/frame';
 import { fakeGitHub } from './fakes/github';
@@ -294,6 +296,91 @@ describe('where in doubt', () => {
 		expect([await trigger.answersTo(), world.served.writes().length]).toEqual([[200], 1]);
 	});
 
+	describe("with production's address", () => {
+		async function restored({ hasStore = true, sharesStore = false } = {}) {
+			const world = await worldOf(fakeGitHub());
+			const empty = await world.backUp();
+			const production = world.trigger();
+			await production.publish();
+			const store = sharesStore ? world.store : hasStore ? await world.backUp() : empty;
+			const { workflowId } = production;
+			const copy = world.trigger({}, { workflowId, store, publishedBaseUrl: BASE_URL });
+			return { world, production, copy, calls: world.served.requests.length };
+		}
+
+		it.each([true, false])(
+			'makes no call, whatever is done there (store: %s)',
+			async (hasStore) => {
+				const { world, production, copy, calls } = await restored({ hasStore });
+				await copy.restart();
+				expect(copy.trouble()).toMatch(/^Another n8n answers at the URL/);
+				expect((await copy.publish({ types: ['push'] }))?.text).toMatch(/restored copy/);
+
+				// Production is away for a while.
+				world.isReachable = false;
+				await copy.wait(HOUR_MS);
+				await copy.restart();
+				expect(copy.trouble()).toMatch(/restored copy/);
+				await copy.unpublish();
+				await copy.wait(REMOVED_MS);
+				expect(world.served.requests).toHaveLength(calls);
+				world.isReachable = true;
+				await production.wait(HOUR_MS);
+				expect([production.trouble(), await production.answersTo()]).toEqual([null, [200]]);
+			},
+		);
+
+		it('does not move the hook to another path', async () => {
+			const { world, copy, calls } = await restored();
+			await copy.publish({ path: 'other' });
+			expect(world.served.requests).toHaveLength(calls);
+		});
+
+		it('does not remove the hook, even with the same store', async () => {
+			const { production, copy } = await restored({ sharesStore: true });
+			await copy.unpublish();
+			await copy.wait(REMOVED_MS);
+			expect(await production.ownHooks()).toHaveLength(1);
+		});
+
+		it.each(['its probe', "the provider's request"])('takes over after %s', async (proof) => {
+			const { world, copy } = await restored();
+			await copy.restart();
+			world.leadsTo.set(copy.url(), copy.records.prober);
+			world.isReachable = proof === 'its probe';
+			const readRecord = async () => (await copy.records.read()).own!;
+			const listener = { scheme: world.fake.provider.scheme, records: copy.records, readRecord };
+			const [{ headers }] = world.fake.account.emit('issues');
+			if (!world.isReachable) await noteArrival(listener, { ...headers, host: 'n8n.example.com' });
+			await copy.wait(MINUTE_MS);
+			expect([copy.trouble(), await copy.answersTo()]).toEqual([null, [200]]);
+		});
+
+		it('is not what another process with the same store is taken for', async () => {
+			const { copy } = await restored({ sharesStore: true });
+			expect(await copy.restart()).toBeNull();
+		});
+
+		it('answers no question of a stranger, or for another trigger', async () => {
+			const { production, world } = await restored();
+			const { prober } = production.records;
+			const askedBy = (asker: typeof prober) =>
+				probe(
+					asker,
+					async ({ headers }) => {
+						const reply = await answerProbe(prober, headers[PROBE_HEADER]);
+						return { status: 200, headers: {}, text: String(reply?.body ?? headers[PROBE_HEADER]) };
+					},
+					production.url(),
+				);
+			expect(await askedBy(prober)).toBe('this_n8n');
+			expect(await askedBy({ ...prober, sealingKey: Buffer.from('other') })).toBe('nobody');
+			expect(await askedBy(world.trigger().records.prober)).toBe('nobody');
+			for (const question of ['', '.', 'a.b', `a.${'é'.repeat(64)}`])
+				expect(await answerProbe(prober, question)).toBeNull();
+		});
+	});
+
 	it("does not carry out production's pending removal in a copy that shares its store", async () => {
 		const world = await worldOf(fakeGitHub());
 		const trigger = world.trigger();
@@ -359,7 +446,7 @@ it('keeps a hook for each topic, and mends only the one that has gone', async ()
 	expect(topics()).toEqual(['order.created']);
 });
 
-it("takes as proof only its own probe, or a request in the provider's form that came by its URL", async () => {
+it("takes as proof only a request in the provider's form that came by its URL", async () => {
 	const world = await worldOf(fakeGitHub());
 	const trigger = world.trigger();
 	await world.fake.addHook(trigger.url(), 'issues');
@@ -367,18 +454,6 @@ it("takes as proof only its own probe, or a request in the provider's form that 
 	await trigger.publish();
 	const readRecord = async () => (await trigger.records.read()).own!;
 	const listener = { scheme: world.fake.provider.scheme, records: trigger.records, readRecord };
-	const probeWith = (token: string) =>
-		probe(
-			async ({ headers }) => {
-				const text = (await noteArrival(listener, headers))?.body ?? 'OK';
-				return { status: 200, headers: {}, text };
-			},
-			trigger.url(),
-			token,
-		);
-	expect(await probeWith("another n8n's")).toBe(false);
-	expect(await probeWith((await readRecord()).reach!.token)).toBe(true);
-
 	const [{ headers }] = world.fake.account.emit('issues');
 	await noteArrival(listener, { host: 'n8n.example.com' });
 	await noteArrival(listener, { ...headers, host: 'localhost:5678' });

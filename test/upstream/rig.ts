@@ -3,11 +3,13 @@ import { randomUUID } from 'node:crypto';
 
 import { MINUTE_MS } from '../../lib/base/time';
 import type { Incident, Outcome } from '../../lib/history/outcome';
+import { PROBE_HEADER } from '../../lib/http/probe';
 import { readSecrets } from '../../lib/secrets/secrets';
 import type { Store } from '../../lib/store/contract';
 import type { Transport } from '../../lib/upstream/api/transport';
 import { fieldsOf } from '../../lib/upstream/connect';
 import { HookKeeper, type KeeperHost } from '../../lib/upstream/keeper';
+import { answerProbe, probe, type Prober } from '../../lib/upstream/probe';
 import type { HookKey } from '../../lib/upstream/provider';
 import type { Wish } from '../../lib/upstream/reconcile/pass';
 import type { Place } from '../../lib/upstream/record';
@@ -68,6 +70,7 @@ export async function worldOf<Kind extends Fake>(fake: Kind, ownStore?: Store) {
 		routes: new Set<string>(),
 		/** Whether a request to a trigger's own URL comes back to it. */
 		isReachable: true,
+		leadsTo: new Map<string, Prober>(),
 		isPermitted: true,
 		timeoutMs: undefined as number | undefined,
 		/** Counts down before and after each call and each write. From 0 on, the process is as good as dead. */
@@ -115,6 +118,17 @@ export async function worldOf<Kind extends Fake>(fake: Kind, ownStore?: Store) {
 			const terms = { transport, secrets, signal, timeoutMs: world.timeoutMs };
 			return { provider, api: served.apiFor(world.credentials[credentialId], terms) };
 		};
+		/** Through a proxy that leads each URL to the first n8n that has published a trigger there. */
+		const ask = (to: string) =>
+			probe(
+				records.prober,
+				async ({ headers }) => {
+					const there = world.isReachable && world.leadsTo.get(to);
+					const reply = there && (await answerProbe(there, headers[PROBE_HEADER]));
+					return { status: reply ? 200 : 404, headers: {}, text: reply ? String(reply.body) : '' };
+				},
+				to,
+			);
 		const host: KeeperHost = {
 			...{ records, clock, open, publishedBaseUrl: who.publishedBaseUrl },
 			report: (outcome) => void outcomes.push(outcome),
@@ -122,7 +136,7 @@ export async function worldOf<Kind extends Fake>(fake: Kind, ownStore?: Store) {
 				if (!world.isPermitted) throw new Error('Not permitted');
 			},
 			manualKey: () => copyOf(manual(), provider.scheme),
-			probe: async () => world.isReachable,
+			probe: ask,
 			spread: async () => {},
 			flushHistory: async () => {},
 		};
@@ -143,6 +157,7 @@ export async function worldOf<Kind extends Fake>(fake: Kind, ownStore?: Store) {
 		async function start(isPublishing: boolean) {
 			await close();
 			world.routes.add(`${baseUrl}/${settings.path}`);
+			if (!world.leadsTo.has(url())) world.leadsTo.set(url(), records.prober);
 			keeper = new HookKeeper(wish(), host, isPublishing);
 			return await keeper.check();
 		}
@@ -150,6 +165,7 @@ export async function worldOf<Kind extends Fake>(fake: Kind, ownStore?: Store) {
 		async function unpublish(): Promise<void> {
 			await close();
 			world.routes.delete(`${baseUrl}/${settings.path}`);
+			if (world.leadsTo.get(url()) === records.prober) world.leadsTo.delete(url());
 			await markForRemoval(records, clock());
 		}
 
@@ -198,7 +214,7 @@ export async function worldOf<Kind extends Fake>(fake: Kind, ownStore?: Store) {
 				world.nowMs += ms;
 				if (keeper) return await keeper.look();
 				const isServed = async (path: string) => world.routes.has(`${baseUrl}/${path}`);
-				await removeIfDue({ records, clock, open, isServed });
+				await removeIfDue({ records, clock, open, isServed, probe: ask });
 			},
 			/** The status of each request that the provider would now send to its URL for such an event. */
 			async answersTo(type = fake.types[0]): Promise<number[]> {

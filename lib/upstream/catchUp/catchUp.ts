@@ -13,7 +13,14 @@ import { PatientApi } from './patientApi';
 import { afterStart, settingsOf, withAccount, type Start } from './position';
 import { NoRoom, Reading } from './reading';
 import { Schedule } from './schedule';
-import { newState, SLACK_MS, withSettings, type CatchUpState, type Settings } from './state';
+import {
+	beginningAt,
+	newState,
+	SLACK_MS,
+	withSettings,
+	type CatchUpState,
+	type Settings,
+} from './state';
 import { changeState } from './stateNote';
 import { ListChanged } from './walk';
 import * as words from './words';
@@ -161,7 +168,7 @@ export class CatchUp {
 		// A restored copy has no record of its own.
 		const { own } = await host.records.read();
 		const [hook] = own?.hooks ?? [];
-		if (!own || !hook || own.types.length === 0) return;
+		if (!own || !hook || own.types.length === 0 || own.rival?.isThere) return;
 		await host.requirePermission(Infinity);
 		const opened = await host.open(own.place, new Set(), signal);
 		const api = new PatientApi(opened.api, endpoint.clock, signal);
@@ -171,7 +178,10 @@ export class CatchUp {
 		// A store that has lost the inbox has lost its IDs too.
 		const { state, info } = await this.change((before) => {
 			const known = before ?? newState(this.settings as Settings, this.now());
-			return withAccount(known, { provider, api, hookId: hook.id }, this.now());
+			// The other n8n has run events that this one knows nothing of.
+			const rivalMs = own.rival?.seenAtMs ?? 0;
+			const ours = rivalMs > known.sinceMs ? beginningAt(known, rivalMs) : known;
+			return withAccount(ours, { provider, api, hookId: hook.id }, this.now());
 		});
 		if (!isDeepStrictEqual(state, stored)) this.reading = undefined;
 		const { mustMatch } = provider.feed;

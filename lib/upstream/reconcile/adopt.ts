@@ -1,5 +1,4 @@
 // A hook that the trigger did not make, and that has its URL or is in the way of it.
-import { randomUUID } from 'node:crypto';
 import { leavesOut } from '../../event/typeFilter';
 import { namesAskedFor, namesMatching, withoutRepeats } from '../eventTypes';
 import type { Hook } from '../provider';
@@ -97,11 +96,9 @@ async function typesToKeep(pass: Pass, hooks: readonly Hook[]): Promise<readonly
 async function isReached(pass: Pass): Promise<boolean> {
 	const { host, wish } = pass;
 	if (pass.record.reach?.isShown) return true;
-	const token = pass.record.reach?.token ?? randomUUID();
-	await pass.save({ reach: { token, isShown: false } });
-	await host.spread();
-	if (await host.probe(wish.url, token)) {
-		await pass.save({ reach: { token, isShown: true } });
+	await pass.save({ reach: { isShown: false } });
+	if ((await host.probe(wish.url)) === 'this_n8n') {
+		await pass.save({ reach: { isShown: true } });
 		return true;
 	}
 	pass.troubles.push(awaitsRequest(pass.subject, wish.url));

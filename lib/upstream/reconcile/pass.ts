@@ -3,6 +3,7 @@ import { DAY_MS, type Clock } from '../../base/time';
 
 import type { Api } from '../api/client';
 import { subscriptionFor, type Subscription } from '../eventTypes';
+import type { Answerer } from '../probe';
 import type { Provider } from '../provider';
 import type { Damage, HeldHook, HookRecord, Place, StoredKey } from '../record';
 import type { HookRecords } from '../records';
@@ -46,10 +47,9 @@ export interface Host {
 	open(place: Place, secrets: Set<string>, signal: AbortSignal): Promise<Opened>;
 	/** Of the trigger's Signed Webhook credential. Null where none is attached. */
 	manualKey(): Promise<StoredKey | null>;
-	/** Whether a request to this URL, with this token, comes to this n8n. */
-	probe(url: string, token: string): Promise<boolean>;
-	/** Resolves once every process would see the record as it is now. */
-	spread(): Promise<void>;
+	probe(this: void, url: string): Promise<Answerer>;
+	/** Resolves once every process would see the record as it is now, or what takes so long to reach them. */
+	spread(ms?: number): Promise<void>;
 	/** Only where the trigger catches up. */
 	readonly catchUp?: CatchUpLink;
 	/** Resolves once what has been reported is in the store. */
@@ -66,6 +66,10 @@ export interface Job {
 	readonly signal: AbortSignal;
 	/** Set to spare the calls that read the hook's log and secret, while nothing speaks against them. */
 	readonly isBrief?: boolean;
+	/** For the first check after a user's publishing. */
+	readonly hasJustPublished?: boolean;
+	/** Called once it is known that the trigger is no copy, as far as that can be known. */
+	onNoRival?(): void;
 }
 
 const FORMER_KEY_MS = DAY_MS;

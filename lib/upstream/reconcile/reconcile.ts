@@ -9,6 +9,7 @@ import { adopt, requireMayReplace } from './adopt';
 import { checkKey, shownKey } from './keys';
 import { Pass, type Job } from './pass';
 import { moveIn, removeRetired, retire } from './places';
+import { lookForRival } from './rival';
 import { settle, type Stock } from './settle';
 import { remove } from './writes';
 
@@ -32,9 +33,13 @@ export async function reconcile(job: Job): Promise<Findings> {
 	}
 
 	await host.requirePermission(Infinity);
+	const checked = await lookForRival(job, record);
+	if (checked.trouble) return { troubles: [checked.trouble], record: checked.record };
+	job.onNoRival?.();
+
 	const secrets = new Set<string>();
 	const { api } = await host.open(place, secrets, job.signal);
-	const pass = new Pass(job, api, secrets, record);
+	const pass = new Pass(job, api, secrets, checked.record);
 	let listed = await provider.list(api, place.target);
 	await pass.save({
 		isReplaceOn: wish.mayReplace,

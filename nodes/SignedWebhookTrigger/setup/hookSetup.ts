@@ -4,7 +4,7 @@ import { explain, SettingError } from '../../../lib/base/errors';
 import { readFlag, readText, type RawValues } from '../../../lib/base/input';
 import { invisibleIn } from '../../../lib/base/slips';
 import { valueAt } from '../../../lib/http/paths';
-import type { Headers, Reply } from '../../../lib/http/request';
+import type { Headers } from '../../../lib/http/request';
 import type { ReceiveSettings } from '../../../lib/receive/settings/read';
 import { CredentialUnreadable, readSecrets, type SecretSource } from '../../../lib/secrets/secrets';
 import type { Store } from '../../../lib/store/contract';
@@ -45,8 +45,8 @@ export interface HookSetup {
 	readonly manual: ManualCredential | undefined;
 	/** Throws a `SettingError`. Apart from the rest, so that a wrong target does not stop the events of a working hook. */
 	wish(): Wish;
-	/** For each request, before it is received. Gives the reply where it is the trigger's own probe. */
-	noteArrival(headers: Headers): Promise<Reply | null>;
+	/** For each request, before it is received. */
+	noteArrival(headers: Headers): Promise<void>;
 }
 
 export interface SetupSources {
@@ -92,7 +92,7 @@ export function hookSetupOf(context: Context, sources: SetupSources): HookSetup 
 	const listener = {
 		scheme,
 		records,
-		readRecord: async (maxAgeMs?: number) => recordInUse(await read(maxAgeMs), scheme.id),
+		readRecord: async () => recordInUse(await read(), scheme.id),
 	};
 	// As n8n's table of routes has it.
 	const path = webhookPathOf(context).slice('/'.length);

@@ -10,7 +10,7 @@ import type { Trigger } from '../../../lib/queue/trigger';
 import type { Endpoint } from '../../../lib/receive/endpoint';
 import { CatchUp } from '../../../lib/upstream/catchUp/catchUp';
 import { HookKeeper, type KeeperHost, type Problem } from '../../../lib/upstream/keeper';
-import { probe } from '../../../lib/upstream/reach';
+import { probe } from '../../../lib/upstream/probe';
 import type { Wish } from '../../../lib/upstream/reconcile/pass';
 import { copyOf, recordInUse, SPREAD_MS } from '../../../lib/upstream/secrets';
 import { looksPrivate } from '../../../lib/upstream/urls';
@@ -214,8 +214,8 @@ export class Keeping {
 			requirePermission: (this.permission ??= permissionFor(context, terms.trigger)),
 			open: (place, secrets, signal) => openPlace(context, place, { secrets, signal, signIns }),
 			manualKey: () => copyOf(this.setup.manual, provider.scheme),
-			probe: (url, token) => probe(transportOf(context), url, token),
-			spread: () => sleep(SPREAD_MS),
+			probe: (url) => probe(this.setup.records.prober, transportOf(context), url),
+			spread: (ms = SPREAD_MS) => sleep(ms),
 			flushHistory: () => runtime().history.flush(terms.trigger.storeId),
 			catchUp: terms.endpoint.inbox.settings?.catchesUp && {
 				startedAtMs: this.startedAtMs,

@@ -3,6 +3,7 @@ import { LoggerProxy } from 'n8n-workflow';
 import { explain } from '../../../lib/base/errors';
 import { readText } from '../../../lib/base/input';
 import { SECOND_MS } from '../../../lib/base/time';
+import { probe } from '../../../lib/upstream/probe';
 import type { HookRecords } from '../../../lib/upstream/records';
 import { providerWithId } from '../../../lib/upstream/registry';
 import { markForRemoval, removeIfDue } from '../../../lib/upstream/removal';
@@ -10,6 +11,7 @@ import { CHECK_EVERY_MS, mayPass, waitAfter } from '../../../lib/upstream/waits'
 import { failure, nameOf } from '../../../lib/upstream/words';
 import { contextForNode, type LastingContext } from '../../host/otherNode';
 import { isMainProcess, ownContext } from '../../host/ownContext';
+import { transportOf } from '../../host/transports';
 import { isPathServed } from '../../host/webhookRoutes';
 import { cachedCredentialReader } from '../../shared/credentials';
 import { openStore } from '../../shared/store';
@@ -103,7 +105,8 @@ async function lookAtAll(): Promise<void> {
 		try {
 			const next = await lookAt(each);
 			each.failures = 0;
-			if (next === 'over') end(each);
+			if (next === 'rival') warn(each, 'is not removed, since another n8n answers at its URL.');
+			if (next === 'over' || next === 'rival') end(each);
 			else each.dueAtMs = next === 'served' ? Date.now() + CHECK_EVERY_MS : next;
 		} catch (error) {
 			onFailure(each, error);
@@ -118,8 +121,10 @@ async function lookAt({ workflowId, node, context: given }: Watch): ReturnType<t
 	const context = given
 		? contextForNode(given, workflowId, node)
 		: await ownContext(workflowId, node);
+	const records = recordsFor(context);
 	return await removeIfDue({
-		records: recordsFor(context),
+		records,
+		probe: (url) => probe(records.prober, transportOf(context), url),
 		clock: Date.now,
 		open: (place) => openPlace(context, place),
 		isServed: (path) => isPathServed(context, path),
