@@ -198,8 +198,14 @@ describe.each(['embedded' as const, ...serverEngines('the scheduler')])('on %s',
 			ending: (_count, { id }) => (id === 'poison' ? 'never_started' : 'succeeded'),
 		});
 		await rig.eventIn('done', 'b');
-		expect((await rig.eventIn('failed', 'poison')).error).toMatch(/twice refused.*Broken/);
-		expect(rig.ids()).toEqual(['poison', 'poison', 'a', 'b']);
+		expect((await rig.eventIn('failed', 'poison')).error).toMatch(/refused 5 times.*Broken/);
+		expect(rig.ids()).toEqual([...Array(5).fill('poison'), 'a', 'b']);
+	});
+
+	test("an event is not blamed where n8n's database comes and goes, so that probes begin in between", async () => {
+		await rig.add('a');
+		await rig.publish({ ending: () => (rig.probes < 4 ? 'never_started' : 'succeeded') });
+		expect(await rig.eventIn('done')).toMatchObject({ attempts: 1 });
 	});
 
 	test('an event whose content cannot be read is kept as failed, and the rest of its batch runs', async () => {
