@@ -56,9 +56,13 @@ export async function emitFailure(
 		const run = await within(FAILS_WITHIN_MS, emitToEnd(context, input), () => {
 			throw new Error('No end');
 		});
+		const isOurs = (thrown?: { description?: string | null }): boolean =>
+			thrown?.description === error.description;
+		if (isOurs(run?.data.resultData.error)) return true;
+		// The step threw ours, so n8n's error is that it could not save the execution.
+		if (isOurs(run?.data.resultData.runData[context.getNode().name]?.[0]?.error)) return false;
 		// n8n refused to start the workflow, as it does where that may not use a credential.
-		if (run?.data.resultData.error?.description !== error.description)
-			context.saveFailedExecution?.(error);
+		context.saveFailedExecution?.(error);
 		return true;
 	} catch (refusal) {
 		const cause = messageOf(refusal);

@@ -52,7 +52,8 @@ export function resultOfRun(run: IRun | undefined, hasBegun: boolean): RunResult
 		return { end: 'never_started', error: "See the error in the workflow's latest execution." };
 	}
 	const { error: failure, lastNodeExecuted } = run.data.resultData;
-	if (!failure && run.status === 'success') return { end: 'succeeded' };
+	// With an error too, n8n has only failed to save the execution. The work is done.
+	if (run.status === 'success') return { end: 'succeeded' };
 	if (!failure && run.status === 'waiting') return { end: 'succeeded', isParked: true };
 	const error = errorOf(run);
 	if (failure?.description === GAVE_UP) return { end: 'failed_for_good', error };
