@@ -23,8 +23,8 @@ export class Inspector {
 		return inbox.counts;
 	}
 
-	running(): Promise<Attempt[]> {
-		const filter = { states: ['running'], withoutContent: true } as const;
+	inState(state: 'running' | 'failed'): Promise<Attempt[]> {
+		const filter = { states: [state], withoutContent: true } as const;
 		return this.read((store) => Array.fromAsync(recordsOf(store, this.inbox, filter), attemptOf));
 	}
 

@@ -88,7 +88,7 @@ export class Striker {
 
 	private async noteRuns(fault: Fault): Promise<void> {
 		const { system, inspector } = this.scene;
-		if (system.cutsRunsShort(fault)) this.inFlight.push(...(await inspector.running()));
+		if (system.cutsRunsShort(fault)) this.inFlight.push(...(await inspector.inState('running')));
 	}
 
 	private async rollSecret(): Promise<void> {

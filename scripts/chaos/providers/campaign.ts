@@ -70,6 +70,7 @@ export class Campaign {
 			runs: [...runLog.runs],
 			cutShort: this.striker.cutShort,
 			unheld: [...emitters.github.withheld.keys()],
+			failed: await site.inState('failed'),
 			told: await site.told(),
 		};
 	}

@@ -48,6 +48,8 @@ export interface Observations {
 	readonly runs: readonly Run[];
 	/** What the store called running at a fault that ends runs. */
 	readonly cutShort: readonly CutShort[];
+	/** What the store has as failed. The work never fails, so a person who replayed one would run it twice. */
+	readonly failed: ReadonlyArray<{ readonly workflow: string; readonly id: string }>;
 	readonly told: readonly Told[];
 	/** The IDs that a process answered with 503, and has not run though it lives. */
 	readonly unheld: readonly string[];

@@ -11,6 +11,7 @@ import { savings } from '../../../test/support/n8n/savings';
 import type { Fake } from '../../../test/upstream/fakes/frame';
 import { Inspector } from '../inspector';
 import { queueServers } from '../n8nSystem';
+import type { Attempt } from '../observations';
 import type { Options } from '../options';
 import { embeddedSite, holdWriteLock, ServerSite, type StoreSite } from '../storeSite';
 import { breakInstalled } from './breakage';
@@ -90,6 +91,13 @@ export class Site {
 		const parameters = { store: engine, source: inboxNamed(await deploy(provider, trigger)) };
 		for (const name of workflowsOf(provider).slice(1))
 			await deploy(name, webhookInboxTrigger(parameters, { credentials: storeCredentials }));
+	}
+
+	async inState(state: 'running' | 'failed'): Promise<Array<Attempt & { workflow: string }>> {
+		const found = [];
+		for (const [workflow, { inspector }] of this.workflows)
+			for (const attempt of await inspector.inState(state)) found.push({ ...attempt, workflow });
+		return found;
 	}
 
 	async lockDatabase(forMs: number): Promise<void> {

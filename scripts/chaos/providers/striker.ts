@@ -147,23 +147,23 @@ export class Striker {
 		const { site, note } = this.scene;
 		const { n8n } = site;
 		const { id, definition } = site.workflows.get(name)!;
+		// Whoever sees an error in the editor presses the button again.
+		const press = (button: string, action: () => Promise<void>) => {
+			const noteError = ({ message }: Error) => note(`${button} failed for ${name}: ${message}`);
+			const works = () => action().then(() => true, noteError);
+			return waitFor(`${button} to work for ${name}`, works, { timeoutMs: 3 * MINUTE_MS });
+		};
 		if (variant % 2 === 0) {
-			await n8n.unpublish(id);
+			await press('Unpublish', () => n8n.unpublish(id));
 			await sleep(forMs);
 		} else {
 			const [trigger] = definition.nodes;
 			const newName = `Trigger ${this.dealt.length}`;
 			definition.connections = { [newName]: definition.connections[trigger!.name]! };
 			trigger!.name = newName;
-			await n8n.updateWorkflow(id, definition);
+			await press('Save', () => n8n.updateWorkflow(id, definition));
 		}
-		// Whoever sees an error in the editor presses Publish again.
-		const isPublished = () =>
-			n8n.publish(id).then(
-				() => true,
-				(error: Error) => note(`Publishing ${name} failed: ${error.message}`),
-			);
-		await waitFor(`${name} to be published`, isPublished, { timeoutMs: 3 * MINUTE_MS });
+		await press('Publish', () => n8n.publish(id));
 	}
 
 	private endedRoles(): Role[] {
@@ -176,9 +176,7 @@ export class Striker {
 		const { site, emitters } = this.scene;
 		if (roles.includes('main')) emitters.github.noteProcessEnded();
 		if (!roles.includes(site.processes.worker ? 'worker' : 'main')) return;
-		for (const [workflow, { inspector }] of site.workflows)
-			for (const attempt of await inspector.running())
-				this.cutShort.push({ ...attempt, workflow, fault });
+		for (const run of await site.inState('running')) this.cutShort.push({ ...run, fault });
 	}
 
 	private async start(roles: Role[]): Promise<void> {

@@ -60,6 +60,7 @@ export function tally(seen: Observations): Tally {
 		'Altered, or never emitted': runs
 			.filter((run) => !run.text || run.text !== texts.get(keyOf(run)))
 			.map(keyOf),
+		'Kept as failed': seen.failed.map(keyOf),
 		'With no hook, and in no gap': outsideGaps(seen).map(({ id }) => id),
 		'Got 503, and was not held': [...seen.unheld],
 	};

@@ -19,8 +19,15 @@ const run = (workflow: string, rest: Partial<Run> = {}): Run => ({
 });
 const everywhere = workflowsOf('github').map((workflow) => run(workflow));
 const breachesOf = (seen: Partial<Observations>) =>
-	tally({ emitted: [event()], runs: everywhere, cutShort: [], told: [], unheld: [], ...seen })
-		.breaches;
+	tally({
+		emitted: [event()],
+		runs: everywhere,
+		cutShort: [],
+		failed: [],
+		told: [],
+		unheld: [],
+		...seen,
+	}).breaches;
 
 describe('the tally', () => {
 	test('passes an event that ran once in each workflow, and no other', () => {
@@ -44,6 +51,10 @@ describe('the tally', () => {
 
 	test('finds a request that was not held, though it has run', () => {
 		expect(breachesOf({ unheld: ['a'] })).toEqual({ 'Got 503, and was not held': ['a'] });
+	});
+
+	test('finds an event that has run, and is kept as failed', () => {
+		expect(breachesOf({ failed: [run(SECOND)] })).toEqual({ 'Kept as failed': [`a in ${SECOND}`] });
 	});
 
 	const cut = { workflow: SECOND, id: 'a', attempt: 1, fault: 'kill' };
