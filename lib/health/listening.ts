@@ -2,11 +2,13 @@ import { MINUTE_MS, SECOND_MS } from '../base/time';
 import type { InboxMarks } from '../history/entries';
 import type { Endpoint } from '../receive/endpoint';
 import type { Pulse } from '../store/contract';
-import { gapOf, type Absence } from './absence';
+import { gapOf, heldGapOf, type Absence } from './absence';
 
 export interface ListeningTerms {
 	/** False where n8n started the trigger by itself, as at a boot. */
 	readonly isByUser: boolean;
+	/** Since when this process has had its memory for held requests, and whether the trigger has any there. */
+	readonly held: { sinceMs(): number; hasAny(): boolean };
 	/** Called once the store has answered, before anything is recorded. */
 	onFirstLook(): Promise<void>;
 }
@@ -14,15 +16,20 @@ export interface ListeningTerms {
 /** All triggers record it in the same minute, so that their store gets one write. */
 const RECORD_EVERY_MS = MINUTE_MS;
 const UNSURE_MS = RECORD_EVERY_MS + 10 * SECOND_MS;
+/** The first held request came up to a look before it was recorded. */
+const NOTICED_WITHIN_MS = 10 * SECOND_MS;
 /** Requests are held while a trigger is republished. */
 const REPUBLISHED_WITHIN_MS = MINUTE_MS;
 /** With no look for this long, the machine was asleep. */
 const ASLEEP_AFTER_MS = 2 * MINUTE_MS;
 
-/** Records until when a published trigger was listening, and tells where it has probably missed events since. */
+/** Records until when a published trigger was listening, and tells where it may have missed events since. */
 export class Listening {
 	private readonly startedAtMs: number;
 	private inboxCreatedAtMs: number | undefined;
+	private hasHadRequest = false;
+	/** Set while the inbox's marks say that requests are held. */
+	private holdingSinceMs: number | undefined;
 	private absence: Absence | undefined;
 	private lookedAtMs: number;
 	private recordedAtMs: number | undefined;
@@ -38,7 +45,9 @@ export class Listening {
 	onPulse({ marks, createdAtMs }: Extract<Pulse, { status: 'owned' }>): void {
 		const isFirst = this.inboxCreatedAtMs === undefined;
 		this.inboxCreatedAtMs = createdAtMs;
-		const { listenedAt: fromMs }: InboxMarks = marks;
+		const { listenedAt: fromMs, receivedAt, holdingAt, holdingEndedAt = 0 }: InboxMarks = marks;
+		this.hasHadRequest = receivedAt !== undefined;
+		if (isFirst && (holdingAt ?? -1) >= holdingEndedAt) this.holdingSinceMs = holdingAt;
 		if (!isFirst || fromMs === undefined) return;
 		const { isByUser: wasUnpublished } = this.terms;
 		if (!wasUnpublished || this.startedAtMs - fromMs > REPUBLISHED_WITHIN_MS)
@@ -58,7 +67,9 @@ export class Listening {
 	}
 
 	stop(): void {
-		if (this.recordedAtMs !== undefined && !this.absence) this.record();
+		if (this.recordedAtMs === undefined) return;
+		this.recordHolding();
+		if (!this.absence) this.record();
 	}
 
 	private async judgeAndRecord(): Promise<void> {
@@ -68,13 +79,32 @@ export class Listening {
 		if (recordedAtMs === undefined) await this.terms.onFirstLook();
 		// A trigger that catches up knows what it has missed.
 		if (absence && !inbox.settings?.catchesUp) {
-			const terms = { scheme, inboxName: inbox.name, inboxCreatedAtMs, unsureMs: UNSURE_MS };
+			const facts = { inboxName: inbox.name, inboxCreatedAtMs, hasHadRequest: this.hasHadRequest };
+			const terms = { ...facts, scheme, unsureMs: UNSURE_MS };
 			const gap = await gapOf(await endpoint.openStore(), absence, terms);
 			if (gap) endpoint.report(gap);
+			endpoint.report({ kind: 'was_away', span: absence });
 		}
+		this.recordHolding();
 		if (this.absence === absence) this.absence = undefined;
 		const turnOf = (atMs = 0): number => Math.floor(atMs / RECORD_EVERY_MS);
 		if (turnOf(endpoint.clock()) !== turnOf(recordedAtMs)) this.record();
+	}
+
+	/** A process that is killed cannot say what it held, so the next one does. */
+	private recordHolding(): void {
+		const { endpoint, holdingSinceMs: fromMs, startedAtMs: untilMs } = this;
+		const { held } = this.terms;
+		const isLost = fromMs !== undefined && fromMs < held.sinceMs();
+		if (isLost && !endpoint.inbox.settings?.catchesUp) {
+			const gap = heldGapOf(endpoint.scheme, { fromMs: fromMs - NOTICED_WITHIN_MS, untilMs });
+			if (gap) endpoint.report(gap);
+		}
+		const isHolding = held.hasAny();
+		// The marks that the first pulse gave may lack the latest of the publication before.
+		if (this.recordedAtMs !== undefined && isHolding === (fromMs !== undefined)) return;
+		this.holdingSinceMs = isHolding ? endpoint.clock() : undefined;
+		endpoint.report({ kind: 'holding', isHolding });
 	}
 
 	private record(): void {

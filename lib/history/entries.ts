@@ -61,6 +61,10 @@ export type InboxMarks = {
 	refusedAt?: number;
 	nonStrayRefusedAt?: number;
 	mismatchAt?: number;
+	/** A signed request was refused for its size. */
+	tooLargeAt?: number;
+	/** A stray came that looks like a real sender's. */
+	likeSenderAt?: number;
 	/** A refused request could not be kept. */
 	notKeptAt?: number;
 	/** A person was told that the store had lost the inbox which this one replaces. */
@@ -80,6 +84,12 @@ export type InboxMarks = {
 	unsubscribedFor?: number;
 	/** Its trigger was published, in an n8n that ran. */
 	listenedAt?: number;
+	/** The latest time for which it was not listening. */
+	awayFrom?: number;
+	awayUntil?: number;
+	/** Its process began to hold requests for it in memory, and ceased to. */
+	holdingAt?: number;
+	holdingEndedAt?: number;
 	/** Its webhook at the provider was found as it should be. */
 	hookInOrderAt?: number;
 	/** Someone asked the trigger to catch up. */
@@ -100,6 +110,9 @@ const STRAY_REASONS: readonly string[] = [
 	'malformed_header',
 	'method_not_allowed',
 ];
+
+/** The `code` of a stray that has a provider's headers. */
+export const LIKE_A_SENDER = 'like_a_sender';
 
 /** Whether a refused request looks like a scanner's, with no signature that could have passed. */
 export function isStray(refusal: Pick<RequestEntry, 'reason' | 'isStray'>): boolean {

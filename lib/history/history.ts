@@ -8,7 +8,14 @@ import {
 	StoreError,
 } from '../store/contract';
 import { DAY_MS, HOUR_MS, SECOND_MS, type Clock } from '../base/time';
-import { entryOf, isStray, pathMarksOf, type CountName, type InboxMarks } from './entries';
+import {
+	entryOf,
+	isStray,
+	LIKE_A_SENDER,
+	pathMarksOf,
+	type CountName,
+	type InboxMarks,
+} from './entries';
 import { endIncident, merged, noteOf, writeIncident, type IncidentNote } from './incidents';
 import { warning, type Outcome, type Received, type Report, type RequestOutcome } from './outcome';
 import { stepOf } from './story';
@@ -62,11 +69,13 @@ class Unwritten {
 				count(`refused:${outcome.reason}`);
 				this.mark('refusedAt', outcome.receivedAtMs);
 				if (isStray(outcome)) {
+					if (outcome.code === LIKE_A_SENDER) this.mark('likeSenderAt', outcome.receivedAtMs);
 					if (++this.strays <= MOST_STRAYS_IN_A_WRITE) this.list('refused', [outcome]);
 					return;
 				}
 				this.mark('nonStrayRefusedAt', outcome.receivedAtMs);
 				if (outcome.reason === 'signature_mismatch') this.mark('mismatchAt', outcome.receivedAtMs);
+				if (outcome.reason === 'body_too_large') this.mark('tooLargeAt', outcome.receivedAtMs);
 				return this.list('refused', [outcome]);
 			case 'accepted':
 			case 'duplicate':
@@ -87,6 +96,11 @@ class Unwritten {
 				return this.setIncident(outcome.cause, null);
 			case 'listening':
 				return this.mark('listenedAt', nowMs);
+			case 'was_away':
+				this.mark('awayFrom', outcome.span.fromMs);
+				return this.mark('awayUntil', outcome.span.untilMs);
+			case 'holding':
+				return this.mark(outcome.isHolding ? 'holdingAt' : 'holdingEndedAt', nowMs);
 			case 'hook_in_order':
 				return this.mark('hookInOrderAt', nowMs);
 			case 'error_workflow':
@@ -198,7 +212,7 @@ const RECORDED = new Set<Outcome['kind']>([
 	...(['refused', 'accepted', 'duplicate', 'ignored'] as const),
 	...(['started', 'settled', 'given_up', 'lease_lost', 'evicted', 'not_kept'] as const),
 	...(['incident', 'incident_ended', 'error_workflow', 'filter_path'] as const),
-	...(['listening', 'hook_in_order'] as const),
+	...(['listening', 'was_away', 'holding', 'hook_in_order'] as const),
 ]);
 
 /** Gathers outcomes in memory, and writes them to each store together every few seconds. */

@@ -102,6 +102,10 @@ type InboxOutcome =
 	| { readonly kind: 'filter_path'; readonly id: string; readonly isFound: boolean }
 	/** The trigger is published at this moment, and n8n runs. */
 	| { readonly kind: 'listening' }
+	/** It was not listening for this time, whether or not that is worth telling. */
+	| { readonly kind: 'was_away'; readonly span: Span }
+	/** Its process has begun, or has ceased, to hold requests for it in memory. */
+	| { readonly kind: 'holding'; readonly isHolding: boolean }
 	/** Its webhook at the provider was found as it should be. */
 	| { readonly kind: 'hook_in_order' }
 	| { readonly kind: 'paused'; readonly failures: number }

@@ -29,6 +29,7 @@ const MOST_FAILURES = 2;
 
 /** Requests that got 503, kept in memory and received again when the cause has passed. */
 export class Holding {
+	readonly startedAtMs = Date.now();
 	private readonly limits: HoldLimits;
 	private readonly room: HeldRoom<Held>;
 	private readonly turns = new Map<string, Promise<void>>();
@@ -42,6 +43,8 @@ export class Holding {
 		private readonly paths: OwnPaths,
 		private readonly logger: Logger,
 		limits: Partial<HoldLimits> = {},
+		/** Called at each turn of a request for whose path this process knows no trigger. */
+		private readonly onNoRoute?: (addressee: Addressee) => void,
 	) {
 		this.limits = { ...HOLD_LIMITS, ...limits };
 		this.room = new HeldRoom(this.limits);
@@ -50,6 +53,16 @@ export class Holding {
 
 	get size(): number {
 		return this.room.size;
+	}
+
+	/** Whether this trigger would lose a request that may be authentic, if the process ended now. */
+	has(workflowId: string, path: string): boolean {
+		return this.room
+			.entries()
+			.some(
+				({ route, failedToVerify }) =>
+					!failedToVerify && route?.workflowId === workflowId && route.path === path,
+			);
 	}
 
 	add(addressee: Addressee, request: HeldRequest, failedToVerify = false): void {
@@ -170,7 +183,7 @@ export class Holding {
 					this.room.remove(held);
 				else failures++;
 				this.reportUnverifiedDrops(held);
-			}
+			} else if (!held.addressee.isIntake) this.onNoRoute?.(held.addressee);
 			if (this.room.rankOf(held) !== share.rank) continue;
 			if (performance.now() >= held.untilMs) await this.expire(held);
 			else if (held.request.progress.isAuthentic) this.put(held);

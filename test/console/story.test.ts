@@ -220,6 +220,8 @@ describe('on the embedded store', () => {
 		expect(await site.read('inbox=shop')).toMatch(
 			/Set up by hand.*cannot fetch them.*Gaps None is known/,
 		);
+		await shop.report({ kind: 'was_away', span: { fromMs: 1e12, untilMs: 1e12 + 60_000 } });
+		expect(await site.read('inbox=shop')).toMatch(/Gaps Last not listening from .*2001.* to /);
 		expect(await site.read('inbox=shop&do=catchUp&since=2020-01-01')).toMatch(
 			/cannot fetch events/,
 		);

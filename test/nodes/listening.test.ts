@@ -1,6 +1,8 @@
 // Triggers that are set up by hand, and cannot fetch.
+import { LoggerProxy } from 'n8n-workflow';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../lib/base/time';
 import { schemeWithId } from '../../lib/schemes/registry';
+import { processWaysIn } from '../../nodes/host/waysIn';
 import { runtime } from '../../nodes/shared/runtime';
 import { cleanUps, jump, toldIn } from '../support/catchingUp';
 import { embeddedStore, hostedTrigger } from '../support/hostedTrigger';
@@ -20,14 +22,18 @@ async function triggerWith(scheme: string, count: number, parameters = {}) {
 		const counts = [{ hourMs: atMs - (atMs % HOUR_MS), name: 'accepted', count: events }];
 		return store.record([{ inboxName, counts, requests: [], marks: {} }]);
 	};
+	await close();
 	jump(7 * DAY_MS);
+	close = await trigger.publish('activate');
 	await look();
 	await accept(Date.now() - DAY_MS, count);
 	return {
 		...{ look, accept, gaps: () => toldIn(store, inboxName, 'gap') },
-		async awayFor(ms: number, mode: 'init' | 'activate' = 'init') {
+		marks: async () => (await store.listInboxes([inboxName]))[0].marks,
+		async awayFor(ms: number, mode: 'init' | 'activate' = 'init', meanwhile = () => {}) {
 			await close();
 			jump(ms);
+			meanwhile();
 			close = await trigger.publish(mode);
 			await look();
 		},
@@ -56,7 +62,11 @@ it.each([
 	['its republishing', 'github', 10 * ONE_A_MINUTE, 20 * SECOND_MS, 'activate', 0],
 	['its hour spent unpublished', 'github', ONE_A_MINUTE, HOUR_MS, 'activate', 1],
 	['a restart of a nearly idle one', 'github', 20, 10 * MINUTE_MS, 'init', 0],
-	['a week of one with no event', 'github', 0, 7 * DAY_MS, 'init', 0],
+	['a restart of one with no event', 'github', 0, 50 * MINUTE_MS, 'init', 0],
+	['an hour of one with no event', 'github', 0, HOUR_MS, 'init', 1],
+	['a week unpublished, before any request', 'github', 0, 7 * DAY_MS, 'activate', 0],
+	['a night of one with an event a day', 'github', 7, 8 * HOUR_MS, 'init', 1],
+	['ten minutes of one with an event an hour', 'github', 7 * 24, 10 * MINUTE_MS, 'init', 1],
 	["a night within Stripe's retries", 'stripe', ONE_A_MINUTE, 8 * HOUR_MS, 'init', 0],
 	['four days, which are beyond them', 'stripe', ONE_A_MINUTE, 4 * DAY_MS, 'init', 1],
 ] as const)('after %s', async (_, scheme, count, ms, mode, told) => {
@@ -65,6 +75,59 @@ it.each([
 	const { kind } = schemeWithId(scheme)!.retries;
 	const words = kind === 'never' ? /does not send them again/ : /no longer retries those from/;
 	expect(await trigger.gaps()).toEqual(Array(told).fill(expect.stringMatching(words)));
+});
+
+it.each([
+	[7, /may have missed events\. At its usual rate, the chance of that is about 28%/],
+	[0, /may have missed events\. It has had no event in the past week/],
+])('says what it knows of a night, after %d events in a week', async (count, words) => {
+	const trigger = await triggerWith('github', count);
+	await trigger.awayFor(8 * HOUR_MS);
+	expect(await trigger.gaps()).toEqual([expect.stringMatching(words)]);
+});
+
+it('notes the latest time that it was away, also where nobody is told', async () => {
+	const trigger = await triggerWith('github', 7);
+	await trigger.awayFor(10 * MINUTE_MS);
+	const { awayFrom, awayUntil } = await trigger.marks();
+	expect([Math.round((awayUntil - awayFrom) / MINUTE_MS), await trigger.gaps()]).toEqual([10, []]);
+});
+
+describe('requests that were held', () => {
+	/** Gives the gaps after a start that finds this holding in the inbox's marks. */
+	async function gapsAfter(scheme: string, isEnded: boolean, isSameProcess = false) {
+		const trigger = await triggerWith(scheme, 0);
+		const { holding } = processWaysIn(LoggerProxy);
+		Object.assign(holding, { startedAtMs: 0 });
+		const has = jest.spyOn(holding, 'has').mockReturnValue(true);
+		await trigger.look();
+		jump(10 * SECOND_MS);
+		has.mockReturnValue(!isEnded);
+		await trigger.look();
+		// As after a kill, the next publication finds that nothing is held.
+		await trigger.awayFor(20 * SECOND_MS, 'init', () => {
+			has.mockRestore();
+			if (!isSameProcess) Object.assign(holding, { startedAtMs: Date.now() });
+		});
+		const gaps = await trigger.gaps();
+		await trigger.awayFor(20 * SECOND_MS);
+		expect(await trigger.gaps()).toEqual(gaps);
+		return gaps;
+	}
+
+	it('are told once n8n is back, whatever the rate', async () => {
+		expect(await gapsAfter('github', false)).toEqual([
+			expect.stringMatching(/^n8n stopped while it held requests.*Recent Deliveries/),
+		]);
+	});
+
+	it.each([
+		['they were stored in the end', 'github', true, false],
+		['the process lives on', 'github', false, true],
+		['their sender retries', 'stripe', false, false],
+	])('are not told where %s', async (_, scheme, isEnded, isSameProcess) => {
+		expect(await gapsAfter(scheme, isEnded, isSameProcess)).toEqual([]);
+	});
 });
 
 it('tells of a machine that was asleep', async () => {

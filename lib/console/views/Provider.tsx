@@ -70,7 +70,9 @@ function Gaps({ inbox }: Props): VNode {
 	const { nowMs } = useFrame();
 	const gaps = incidentsOf(inbox).filter(({ condition }) => condition === 'gap');
 	const unpublished = stateOf(inbox)?.unpublished ?? [];
-	if (gaps.length + unpublished.length === 0) return <>None is known.</>;
+	const { awayFrom, awayUntil } = inbox.marks;
+	const wasAway = awayFrom !== undefined && awayUntil !== undefined;
+	if (gaps.length + unpublished.length === 0 && !wasAway) return <>None is known.</>;
 	const current = gaps.filter((gap) => isCurrent(gap, nowMs));
 	return (
 		<ul class="gaps">
@@ -84,6 +86,11 @@ function Gaps({ inbox }: Props): VNode {
 						<Time atMs={lastAtMs} />: {problem}. {advice}
 					</li>
 				))}
+			{wasAway && (
+				<li>
+					Last not listening from <Time atMs={awayFrom} /> to <Time atMs={awayUntil} />.
+				</li>
+			)}
 			{unpublished.toReversed().map(({ fromMs, untilMs }) => (
 				<li>
 					Not published from <Time atMs={fromMs} /> to <Time atMs={untilMs} />. That time is fetched

@@ -5,11 +5,13 @@ import {
 	type ITriggerFunctions,
 	type IWebhookFunctions,
 } from 'n8n-workflow';
+import type { ListeningTerms } from '../../../lib/health/listening';
 import { warning } from '../../../lib/history/outcome';
 import type { HeldRequest } from '../../../lib/receive/arrival';
 import type { Notice } from '../../../lib/receive/verdict';
 import { HeldReceiver } from '../../../lib/receive/held';
 import { processWaysIn } from '../../host/waysIn';
+import type { Holding } from '../../../lib/server/holding';
 import type { Route } from '../../../lib/server/routes';
 import { refusalReply } from '../../../lib/receive/refusal';
 import { installation } from '../../shared/installation';
@@ -70,6 +72,16 @@ export async function vouchForRoute(
 		context.getRequestObject(),
 		routeOf(context, endpoint, () => url, answer),
 	);
+}
+
+export function heldFor(context: ITriggerFunctions): ListeningTerms['held'] {
+	// It may be that of an earlier version of the package, which n8n has reloaded.
+	const holding: Partial<Holding> = waysIn.holding;
+	const [workflowId, path] = [context.getWorkflow().id ?? '', webhookPathOf(context)];
+	return {
+		sinceMs: () => holding.startedAtMs ?? 0,
+		hasAny: () => holding.has?.(workflowId, path) ?? false,
+	};
 }
 
 export function holdRequest(

@@ -14,7 +14,7 @@ import { publishableEndpoint } from '../endpoint/checks';
 import { requireSecrets } from '../endpoint/usableSecrets';
 import { properties } from '../properties';
 import { Keeping } from '../setup/keeping';
-import { openRoutes } from './routes';
+import { heldFor, openRoutes } from './routes';
 
 export const signedTrigger: TriggerKind<TriggerEndpoint> = {
 	properties,
@@ -59,6 +59,7 @@ class Serving implements Service<TriggerEndpoint> {
 		this.keeping = endpoint.setup && new Keeping(context, endpoint.setup, { ...terms, ...own });
 		this.listening = new Listening(this.endpoint, {
 			isByUser: terms.isByUser,
+			held: heldFor(context),
 			onFirstLook: async () => {
 				if (hasRun && !endpoint.inbox.settings?.catchesUp) await forgetState(endpoint);
 			},
