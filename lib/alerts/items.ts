@@ -76,6 +76,8 @@ interface EndedAlert {
 function endText({ info, finding, isOneOfSeveral }: EndedAlert, condition: Condition): string {
 	if (!isOneOfSeveral || condition === 'notStarted' || condition === 'gap')
 		return ENDINGS[condition](info?.counts);
+	if (finding?.isFew)
+		return 'A few refused requests are a day old, or later requests have passed or were refused too. Events that were not sent again are still missing.';
 	return finding
 		? `This has ended: ${finding.problem}.`
 		: `One cause of the alert "${condition}" has ended.`;

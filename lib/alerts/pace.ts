@@ -18,14 +18,14 @@ export const URGENT: readonly Condition[] = [
  * tellings may come ahead of their hour, or a flood of forgeries would hide a real change of the secret.
  */
 const USUAL = { everyMs: HOUR_MS, atOnce: 3 };
-const AMONG_PASSES = { everyMs: DAY_MS, atOnce: 1 };
+const MAY_BE_FORGED = { everyMs: DAY_MS, atOnce: 1 };
 
 /**
  * A token bucket for one cause, whose whole state is `restoredAtMs`, the time at which it is full again.
  * Takes one telling from it and gives the new time, or null where it is empty.
  */
 export function spendTelling(finding: Finding, restoredAtMs: number, nowMs: number): number | null {
-	const { everyMs, atOnce } = finding.isAmongPasses ? AMONG_PASSES : USUAL;
+	const { everyMs, atOnce } = finding.isAmongPasses || finding.isFew ? MAY_BE_FORGED : USUAL;
 	const next = Math.max(restoredAtMs, nowMs) + everyMs;
 	return next - nowMs <= atOnce * everyMs ? next : null;
 }

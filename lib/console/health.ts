@@ -53,6 +53,8 @@ export async function healthReply(
 	);
 	const reasons: Reason[] = inboxes.flatMap(({ name: inbox, owner: { workflowName }, findings }) =>
 		findings
+			// One forgery must not keep a monitor red for a day.
+			.filter(({ isFew }) => !isFew)
 			.filter(({ condition }) => chosen.length === 0 || chosen.includes(condition))
 			.map(({ condition, count, message }) => ({ condition, inbox, workflowName, count, message })),
 	);

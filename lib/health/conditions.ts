@@ -3,11 +3,12 @@ import type { InboxMarks } from '../history/entries';
 import { incidentsOf, isCurrent } from '../history/incidents';
 import type { InboxInfo } from '../store/contract';
 
+import { fewRefusalsOf } from './fewRefusals';
 import { filterFindings } from './filterPaths';
 import { CONDITIONS, finding, incidentFinding, PASSES_WITHIN_MS, type Finding } from './finding';
 import { refusalSeriesOf, type RefusalFacts } from './refusals';
-import { refusalFindings } from './refusalWords';
-import type { Thresholds } from './thresholds';
+import { fewFindings, refusalFindings } from './refusalWords';
+import { DEFAULT_THRESHOLDS, type Thresholds } from './thresholds';
 import { countText, durationText, timeText, type Viewpoint } from '../base/wording';
 
 export interface HealthTerms extends Viewpoint {
@@ -31,7 +32,11 @@ const incidents: Rule = ({ info }, terms) =>
 const refused: Rule = (facts, terms) => {
 	if (!facts.info.published) return null;
 	const series = refusalSeriesOf(facts, terms.thresholds.refusedInARow, terms.nowMs);
-	return refusalFindings(series, { ...terms, isAutomatic: facts.info.settings?.isAutomatic });
+	// Whoever has raised the threshold does not want to hear of fewer.
+	const wantsFew = terms.thresholds.refusedInARow <= DEFAULT_THRESHOLDS.refusedInARow;
+	const few = wantsFew ? fewRefusalsOf(facts, series, terms.nowMs) : [];
+	const view = { ...terms, isAutomatic: facts.info.settings?.isAutomatic };
+	return [...refusalFindings(series, view), ...fewFindings(few, view)];
 };
 
 const filter: Rule = ({ info }) => filterFindings(info);

@@ -41,6 +41,8 @@ export interface Finding {
 	readonly isOneOff?: boolean;
 	/** Set where other requests pass, so that these may well be forgeries. */
 	readonly isAmongPasses?: boolean;
+	/** Set where a single forgery may be all that it rests on. */
+	readonly isFew?: boolean;
 	/** Set where the fault may be of n8n's own disk or database, and so may have stopped the telling too. */
 	readonly mayHitHost?: boolean;
 }

@@ -4,6 +4,7 @@ import type { InboxInfo, RequestKind, Store } from '../store/contract';
 import { SECOND_MS } from '../base/time';
 import { HISTORY } from '../store/contract';
 import { findingsOf, type HealthTerms } from './conditions';
+import { mayHaveFewAmongOthers } from './fewRefusals';
 import type { Finding } from './finding';
 import {
 	AMONG_PASSES_WITHIN_MS,
@@ -56,11 +57,13 @@ export async function checkWritable(store: Store): Promise<void> {
 async function refusalFactsOf(store: Store, info: InboxInfo, nowMs: number): Promise<RefusalFacts> {
 	const { nonStrayRefusedAt: refusedAt = 0, passedAt = 0 }: InboxMarks = info.marks;
 	const withinMs = info.settings?.hasAccounts ? HISTORY.keepMs : AMONG_PASSES_WITHIN_MS;
-	const mayMatter = info.published && (refusedAt > passedAt || nowMs - refusedAt < withinMs);
+	const needsAll = mayHaveFewAmongOthers(info, nowMs);
+	const mayMatter =
+		info.published && (needsAll || refusedAt > passedAt || nowMs - refusedAt < withinMs);
 	const latest = async (kind: RequestKind, limit: number): Promise<RequestEntry[]> =>
 		(await store.latestRequests(info.name, kind, limit)) as RequestEntry[];
 	// One account's lines can be anywhere among those of the others.
-	const limit = info.settings?.hasAccounts ? HISTORY.requestsOfEachKind : FIRST_READ;
+	const limit = info.settings?.hasAccounts || needsAll ? HISTORY.requestsOfEachKind : FIRST_READ;
 
 	const first = mayMatter ? await latest('refused', limit) : [];
 	const hasOlderUnread = first.length === FIRST_READ && limit === FIRST_READ;

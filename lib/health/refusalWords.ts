@@ -1,4 +1,4 @@
-import { OWN_FAULTS } from '../history/entries';
+import { LIKE_A_SENDER, OWN_FAULTS } from '../history/entries';
 import type { RefusalReason } from '../receive/refusal';
 import { finding, PASSES_WITHIN_MS, type Finding } from './finding';
 import type { RefusalSeries } from './refusals';
@@ -24,6 +24,11 @@ const SOME_MISMATCH: Explanation = {
 	cause: 'their signature does not match',
 	advice:
 		'If they are from your sender, it has a second secret or account that the credential lacks. Otherwise they are forgeries, and did no harm.',
+};
+
+const UNSIGNED: Explanation = {
+	cause: "they have a provider's headers, but no signature that the trigger can read",
+	advice: `Check that the webhook has a secret at the sender, and that the trigger's "Provider" is that sender. Then have it send them again.`,
 };
 
 /** The trigger has made the secret itself, so there is none to copy. */
@@ -63,9 +68,10 @@ const EXPLANATIONS: Partial<Record<RefusalReason, Explanation>> = {
 
 /** Some causes name an address or a time that a stranger chose. Those come with no advice, and are told by their reason. */
 function explain(
-	{ latest: { reason, cause, advice }, isAmongPasses }: RefusalSeries,
+	{ latest: { reason, cause, advice, code }, isAmongPasses }: RefusalSeries,
 	{ isAutomatic }: Terms,
 ): Explanation {
+	if (code === LIKE_A_SENDER) return UNSIGNED;
 	if (cause && OWN_FAULTS.includes(reason)) {
 		const whose = reason === 'inbox_full' ? 'the inbox is full. ' : '';
 		return { cause: whose + cause, advice: advice ?? SEE_REQUESTS };
@@ -85,6 +91,7 @@ function keptText({
 }: RefusalSeries): string | false {
 	if (reason === 'inbox_full' || reason === 'store_unavailable')
 		return 'Afterwards, check that the sender has sent them again.';
+	if (reason === 'body_too_large') return 'They were not kept, so have the sender send them again.';
 	if (!hasKept) {
 		const isNews = reason === 'signature_mismatch' && notKept === 0 && !isAmongPasses;
 		return isNews && 'They were not kept, so have the sender send them again.';
@@ -99,7 +106,9 @@ function findingOf(series: RefusalSeries, terms: Terms): Finding {
 	const { cause, advice } = explain(series, terms);
 	const requests = `${series.roughly ?? ''} ${countText(count, 'request')}`.trim();
 	const account = latest.account === undefined ? '' : ` for the account "${latest.account}"`;
-	const others = isAmongPasses ? ', while others passed' : '';
+	const isAlone = series.isFew && latest.reason !== 'body_too_large';
+	const none = isAlone ? ', and no request has passed since' : '';
+	const others = isAmongPasses ? ', while others passed' : none;
 	return {
 		...finding(
 			'refused',
@@ -127,4 +136,18 @@ export function refusalFindings(allSeries: readonly RefusalSeries[], terms: Term
 	const problem = `${countText(count, 'more request')} refused, for other accounts or causes`;
 	const more = finding('refused', count, problem, SEE_REQUESTS);
 	return [...findings, { ...more, cause: 'more', mustLastMs: PASSES_WITHIN_MS }];
+}
+
+/** One finding for all, so that varying a forgery gains a stranger no further telling. */
+export function fewFindings(allSeries: readonly RefusalSeries[], terms: Terms): Finding[] {
+	if (allSeries.length === 0) return [];
+	const each = allSeries.slice(0, MOST_FINDINGS).map((series) => findingOf(series, terms));
+	const words = finding(
+		'refused',
+		allSeries.reduce((sum, series) => sum + series.count, 0),
+		each.map(({ problem }) => problem).join('. '),
+		...new Set(each.map(({ advice }) => advice)),
+		'If your sender lists no failed delivery for that time, they were forgeries, and did no harm.',
+	);
+	return [{ ...words, cause: 'few', isFew: true }];
 }

@@ -32,6 +32,8 @@ export interface RefusalSeries {
 	/** `About` where they are counted by whole hours, because the list of latest requests has lost some. */
 	readonly roughly?: 'About' | 'At least';
 	readonly isAmongPasses: boolean;
+	/** See `fewRefusals.ts`. */
+	readonly isFew?: boolean;
 	readonly sinceMs: number;
 	/** When their number reached the threshold. Absent where that is not known. */
 	readonly heldSinceMs?: number;
@@ -52,9 +54,10 @@ const SHORTEST_FULL_LIST = 20;
 export const PASSES_NOTE = 'accountPasses';
 const MOST_NOTED_PASSES = 200;
 
-const timeOf = (entry: RequestEntry): number => Date.parse(entry.recoveredAt ?? entry.receivedAt);
+export const timeOf = (entry: RequestEntry): number =>
+	Date.parse(entry.recoveredAt ?? entry.receivedAt);
 const accountId = (account: string): string => digestOf([account]).slice(0, 12);
-const isFull = ({ reason, code }: RefusalSeries['latest']): boolean =>
+export const isFull = ({ reason, code }: RefusalSeries['latest']): boolean =>
 	reason === 'inbox_full' || code === 'store_full';
 
 /** Holds only a digest of the account, since it is saved in static data, which a workflow's editors can read. */
@@ -66,10 +69,13 @@ function causeOf({ reason, code, cause = '', account }: RefusalSeries['latest'])
 }
 
 /** The refusals that were not recovered, by account and cause. Each group has its oldest first. */
-function groupsOf({ latestRefused }: RefusalFacts): RequestEntry[][] {
+export function groupsOf(
+	{ latestRefused }: RefusalFacts,
+	counts = (entry: RequestEntry): boolean => !isStray(entry),
+): RequestEntry[][] {
 	const recoveryOf = recoveriesIn(latestRefused);
 	const isOpen = (entry: RequestEntry): boolean =>
-		!entry.recoveredAt && !isStray(entry) && !recoveryOf(entry);
+		!entry.recoveredAt && counts(entry) && !recoveryOf(entry);
 	const groups = Map.groupBy(
 		latestRefused.filter(isOpen).reverse(),
 		({ reason, code, cause, account }) =>
@@ -82,7 +88,7 @@ const notedPasses = ({ notes }: InboxInfo): Record<string, number> =>
 	(notes[PASSES_NOTE] ?? {}) as Record<string, number>;
 
 /** The oldest first. A refusal that names no account is judged against all passes. */
-function passesOf(facts: RefusalFacts, account?: string): number[] {
+export function passesOf(facts: RefusalFacts, account?: string): number[] {
 	const { info, latestAuthentic = [] } = facts;
 	const listed = [
 		...latestAuthentic,
@@ -135,7 +141,7 @@ export function needsCounts(facts: RefusalFacts): boolean {
 	return mayBeCutShort(facts) || (facts.latestRefused.length > 0 && notKeptAt > passedAt);
 }
 
-function seriesOf(entries: readonly RequestEntry[], passedAtMs: number): RefusalSeries {
+export function seriesOf(entries: readonly RequestEntry[], passedAtMs: number): RefusalSeries {
 	const latest = entries.at(-1) as RequestEntry;
 	return {
 		cause: causeOf(latest),

@@ -14,6 +14,7 @@ import type { Endpoint } from './endpoint';
 import { incomingOf, type AuthenticRequest, type Incoming } from './incoming';
 import { keepForRecheck, keepRefused } from './kept/keep';
 import { mayRunUnasked } from './kept/recheck';
+import { markedIfLikeSender } from './likeSender';
 import { refusalFor, refusalReply, type Refusal } from './refusal';
 import { addressRefusal, isTemporary, outcomeOf, refuseUnread } from './refuse';
 
@@ -192,7 +193,8 @@ export class HeldReceiver {
 	}
 
 	private outcomeOf({ head, progress }: HeldRequest, refusal: Refusal): Refused {
-		const outcome = outcomeOf(this.endpoint, refusal, readAddress(head.address));
+		const marked = markedIfLikeSender(refusal, head.headers);
+		const outcome = outcomeOf(this.endpoint, marked, readAddress(head.address));
 		return { ...outcome, status: this.statusSent, receivedAtMs: progress.atMs };
 	}
 }

@@ -14,6 +14,7 @@ import type { Endpoint } from './endpoint';
 import { handshakeVerdict } from './handshakeVerdict';
 import { incomingOf, type Incoming } from './incoming';
 import { keepRefused } from './kept/keep';
+import { markedIfLikeSender } from './likeSender';
 import { refusalFor, type Refusal } from './refusal';
 import { addressRefusal, isTemporary, outcomeOf, refuse, refuseUnread } from './refuse';
 import { rightOfWay } from './rightOfWay';
@@ -117,6 +118,7 @@ async function refuseUnverified(
 	const refusal = account?.named(explained) ?? explained;
 	// One that is held is not kept as well, or an event with no ID could run twice.
 	if (isTest || isTemporary(refusal, progress)) return refusal;
-	const refused = { ...outcomeOf(endpoint, refusal, address), receivedAtMs: progress.atMs };
+	const marked = markedIfLikeSender(refusal, incoming.request.headers);
+	const refused = { ...outcomeOf(endpoint, marked, address), receivedAtMs: progress.atMs };
 	return ok(refuse(endpoint, refusal, address, keepRefused(endpoint, incoming, refused)));
 }

@@ -90,6 +90,7 @@ function started({ storeId = 'redis', isShared = false, hasStarted = true } = {}
 				{
 					open: async () => ({ store: reached(), reachableInboxes: () => reached().listInboxes() }),
 					isSetUpFor: () => true,
+					hasCrashedSince: async () => false,
 					async run(alerts) {
 						world.alerts.push(...alerts.map(({ condition, status }) => `${condition} ${status}`));
 						return world.alertFails ? 'The chat is down' : null;
@@ -190,6 +191,68 @@ describe('a changed secret', () => {
 		await wait(MINUTE);
 		for (let count = 0; count < 3; count++) record(refusal({}));
 		expect(await wait(20 * SECOND)).toEqual(CHANGED);
+	});
+});
+
+describe('refusals that are too few to show a changed secret', () => {
+	const TOO_LARGE = { reason: 'body_too_large', status: 413 };
+	const UNSIGNED = { reason: 'missing_header', code: 'like_a_sender' };
+	const STEP = 10 * MINUTE;
+	const publishFor = (settings: object) =>
+		store.own({ ...INBOX, settings } as typeof INBOX, { publishedForMs: HOUR, adopt: 'never' });
+
+	test.each([
+		['a mismatch', {}, /^1 request refused since .*no request has passed since.*forger/],
+		['a late one', { reason: 'stale_timestamp' }, /too far from this server's clock/],
+		['a large one', TOO_LARGE, /too large.*send them again/],
+		['an unsigned one of a real sender', UNSIGNED, /"Provider"/],
+	])('%s is told after an hour, and once', async (_, refusal, words) => {
+		const { refuses, wait } = started();
+		refuses(1, refusal);
+		expect(await wait(50 * MINUTE, STEP)).toEqual([]);
+		expect(await wait(20 * MINUTE, STEP)).toEqual([expect.stringMatching(words)]);
+		expect(await started().wait(3 * DAY, HOUR)).toEqual([]);
+	});
+
+	test('a pass ends them, but for one that is too large, however many strays follow', async () => {
+		const { refuses, passes, wait } = started();
+		for (const refusal of [{}, UNSIGNED, TOO_LARGE]) refuses(1, refusal);
+		passes();
+		for (let turn = 0; turn < 3; turn++) {
+			refuses(50, { reason: 'missing_header' });
+			await wait(MINUTE, MINUTE);
+		}
+		expect(await wait(2 * HOUR, STEP)).toEqual([
+			expect.stringMatching(/^1 request refused since [^.]*: they are too large\. If/),
+		]);
+	});
+
+	test('strays and copies are not among them', async () => {
+		const { refuses, wait } = started();
+		for (const reason of ['missing_header', 'replayed', 'ip_not_allowed']) refuses(1, { reason });
+		refuses(1, { ...TOO_LARGE, isStray: true });
+		expect(await wait(2 * HOUR, STEP)).toEqual([]);
+	});
+
+	test('are left to a trigger that catches up', async () => {
+		await publishFor({ catchesUp: true });
+		const { refuses, wait } = started();
+		for (const refusal of [{}, UNSIGNED, TOO_LARGE]) refuses(1, refusal);
+		expect(await wait(2 * HOUR, STEP)).toEqual([]);
+	});
+
+	test.each([false, true])('give a stranger one telling a day (alert: %s)', async (hasAlert) => {
+		const { alertTakes, refuses, passes, wait } = started();
+		if (hasAlert) alertTakes(['refused']);
+		for (let turn = 0; turn < 24; turn++) {
+			passes();
+			refuses(1, [{}, UNSIGNED, { reason: 'stale_timestamp' }][turn % 3]);
+			await wait(90 * MINUTE, 45 * MINUTE);
+			passes();
+			await wait(30 * MINUTE, 15 * MINUTE);
+		}
+		const firing = world.alerts.filter((alert) => alert === 'refused firing');
+		expect([...world.told, ...firing]).toHaveLength(2);
 	});
 });
 
