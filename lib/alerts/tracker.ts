@@ -84,6 +84,11 @@ export class AlertTracker {
 		}
 	}
 
+	get storeDownAlert(): LastAlert | undefined {
+		const told = this.memory[STORE_KEY];
+		return told?.status === 'firing' ? told : undefined;
+	}
+
 	/** Whether the alert about this finding was given, and its run did not fail. With no finding, the alert about the store. */
 	stateOf(about?: { info: InboxInfo; finding: Finding }): 'given' | 'failed' | 'not_given' {
 		const key = about ? keyOf(about.info, about.finding.condition, about.finding.cause) : STORE_KEY;
@@ -218,7 +223,7 @@ export class AlertTracker {
 
 /**
  * The memory as it is saved when a run starts, since n8n saves none when it ends. A run's success is noted in
- * the store instead. That cannot work for an alert that the store is down, so that one counts as delivered.
+ * the store instead. That cannot work for an alert that the store is down, so that one counts as delivered unless n8n lists a crash.
  */
 export function savedForm(memory: AlertMemory): AlertMemory {
 	const entries = Object.entries(memory).map(([key, { runId, ...told }]): [string, LastAlert] => {

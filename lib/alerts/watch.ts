@@ -7,7 +7,7 @@ import type { InboxInfo, Store } from '../store/contract';
 import { DAY_MS, MINUTE_MS, SECOND_MS, type Clock } from '../base/time';
 import { isRemembered } from '../store/isRemembered';
 import type { Alert } from './items';
-import { AlertTracker, type AlertMemory, type DueAlert } from './tracker';
+import { AlertTracker, type AlertMemory, type DueAlert, type LastAlert } from './tracker';
 import type { AlertSettings } from './settings';
 import { STORE_FAULT, type Finding } from '../health/finding';
 import { checkWritable, readHealth, type InboxHealth } from '../health/read';
@@ -38,6 +38,8 @@ export interface WatchHost {
 	isSetUpFor(subject: Subject): boolean;
 	/** Saves the memory and starts one run. Gives the run's error, or null. Never rejects, and may never resolve. */
 	run(alerts: readonly Alert[]): Promise<string | null>;
+	/** Whether n8n lists a run of the alert's workflow as crashed, that began at this time or later. */
+	hasCrashedSince(sinceMs: number): Promise<boolean>;
 	readonly log: Report;
 	readonly clock: Clock;
 }
@@ -69,6 +71,8 @@ export class AlertWatch implements Alerter {
 	private readonly running = new Map<string, number>();
 	/** Runs that succeeded, of which the store has yet to learn. */
 	private readonly succeeded = new Set<string>();
+	/** An alert from before the start that the store is down. The store cannot know how its run ended, so n8n is asked. */
+	private unconfirmed: LastAlert | undefined;
 
 	constructor(
 		private readonly settings: AlertSettings,
@@ -76,6 +80,7 @@ export class AlertWatch implements Alerter {
 		private readonly host: WatchHost,
 	) {
 		this.tracker = new AlertTracker(settings, memory);
+		this.unconfirmed = this.tracker.storeDownAlert;
 	}
 
 	/** The first look waits too, until n8n has finished publishing and can run the workflow. */
@@ -135,6 +140,7 @@ export class AlertWatch implements Alerter {
 				warning('alert_store', `cannot look at its inboxes, and keeps trying: ${explain(error)}`),
 			);
 		}
+		if (fault) void this.confirmStoreDown();
 		this.lastLook = !fault ? 'worked' : health ? 'read_only' : 'failed';
 		if (this.isStopped) return;
 		const nowMs = clock();
@@ -145,6 +151,15 @@ export class AlertWatch implements Alerter {
 			...(health ? this.tracker.afterLook(health, lostReach, nowMs) : []),
 		];
 		if (changes.length > 0) void this.run(changes);
+	}
+
+	/** Where n8n's database does not answer, the next look asks again. */
+	private async confirmStoreDown(): Promise<void> {
+		const told = this.unconfirmed;
+		if (!told) return;
+		const hasCrashed = await this.host.hasCrashedSince(told.atMs).catch(() => undefined);
+		if (hasCrashed !== undefined) this.unconfirmed = undefined;
+		if (hasCrashed) told.retryAtMs = 0;
 	}
 
 	private async open(): Promise<WatchedStore> {

@@ -9,7 +9,7 @@ import { checkAccess, lostReachWarning, reachableInboxes } from '../../lib/manag
 import { StoreError } from '../../lib/store/contract';
 import { isPublishedByUser } from '../host/activation';
 import { projectIdOf } from '../host/project';
-import { runToEnd } from '../host/runToEnd';
+import { hasCrashedSince, runToEnd } from '../host/runToEnd';
 import { accessOf, engineOf } from '../shared/access';
 import { credentialIdOf, SECRET_CREDENTIAL } from '../shared/credentials';
 import { logFor } from '../shared/reporting';
@@ -80,6 +80,7 @@ export async function onPublish(context: ITriggerFunctions): Promise<ITriggerRes
 			save();
 			return runToEnd(context, dataOf(alerts)).catch(messageOf);
 		},
+		hasCrashedSince: (sinceMs) => hasCrashedSince(context, sinceMs),
 		log: logFor(context),
 		clock: Date.now,
 	});

@@ -1,4 +1,5 @@
 import type { INodeExecutionData, ITriggerFunctions } from 'n8n-workflow';
+import { databaseOf } from './database';
 import { emitToEnd } from './emit';
 import { isFalseSuccess, resultOfRun } from './runResult';
 import { snapshotOf } from './workflowSnapshot';
@@ -17,4 +18,18 @@ export async function runToEnd(
 	if (isFalseSuccess(ended)) return "n8n's queue has lost its run.";
 	const result = resultOfRun(ended, true);
 	return result.end === 'succeeded' ? null : (result.error ?? result.end);
+}
+
+/** As it starts, n8n marks the executions that it was running as crashed. It keeps those whatever the workflow saves. */
+export async function hasCrashedSince(
+	context: ITriggerFunctions,
+	sinceMs: number,
+): Promise<boolean> {
+	const rows = await databaseOf(context)?.find<{ createdAt: Date }>('ExecutionEntity', {
+		where: { workflowId: context.getWorkflow().id, status: 'crashed' },
+		select: { id: true, createdAt: true },
+		order: { id: 'DESC' },
+		take: 1,
+	});
+	return rows?.some(({ createdAt }) => createdAt.getTime() >= sinceMs) ?? false;
 }

@@ -24,6 +24,7 @@ const newWorld = () => ({
 		backlogMs: null as number | null,
 	},
 	failedAtMs: 0,
+	crashedAtMs: 0,
 	lostReach: null as string | null,
 });
 const publish = (publishedForMs: number) => store.own(INBOX, { publishedForMs, adopt: 'never' });
@@ -53,6 +54,7 @@ function started(options = {}, conditions = CONDITIONS) {
 			{ store, reachableInboxes, lostReach: async () => world.lostReach }
 		),
 		isSetUpFor: () => true,
+		hasCrashedSince: async (sinceMs) => world.crashedAtMs >= sinceMs,
 		async run(alerts) {
 			world.saved = savedForm(memory);
 			world.alerts.push(...alerts);
@@ -78,6 +80,17 @@ async function fails(id: string) {
 	await inboxOn(store).finish(failed(), id);
 	world.failedAtMs = ++world.nowMs;
 }
+
+test('an alert that the store is down comes again after a restart only if its run crashed', async () => {
+	world.isAway = true;
+	const afterRestart = async () => {
+		const look = started();
+		return [await look(), await look(), await look(), await look()].join('');
+	};
+	expect([await afterRestart(), await afterRestart()]).toEqual(['storeDown firing', '']);
+	world.crashedAtMs = world.saved.store.atMs;
+	expect([await afterRestart(), await afterRestart()]).toEqual(['storeDown firing', '']);
+});
 
 test('an alert fires once and resolves once, whenever the watch is started anew', async () => {
 	await fails('a');
