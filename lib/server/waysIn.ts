@@ -38,7 +38,8 @@ export class WaysIn {
 		const { logger, proxyHops } = options;
 		const limits = { ...INTAKE_LIMITS, ...options.limits };
 		const paths = new OwnPaths(options.pathFile, options.graceMs);
-		const holding = (this.holding = new Holding(paths, logger, options.holdLimits));
+		const seek = (addressee: Addressee): void => void this.fastPath?.seek(addressee);
+		const holding = (this.holding = new Holding(paths, logger, options.holdLimits, seek));
 		const responder = new Responder(paths, holding, proxyHops, limits);
 		const isStopping = (): boolean => this.isStopping;
 		this.context = { paths, holding, responder, limits, logger, isStopping };

@@ -1,4 +1,4 @@
-// What the built-in console reads in n8n's database. It has no node, and so no context from n8n.
+// What is read in n8n's database where there is no node, and so no context from n8n, as in the built-in console.
 import { LRUCache } from 'lru-cache';
 import type { INode } from 'n8n-workflow';
 import { messageOf } from '../../lib/base/errors';
@@ -33,7 +33,7 @@ function required<Part>(part: Part | undefined): Part {
 	return part;
 }
 
-function fromDatabase<Value>(read: (database: Database) => Promise<Value>): Promise<Value> {
+export function fromDatabase<Value>(read: (database: Database) => Promise<Value>): Promise<Value> {
 	return withInternals((internals) => read(required(databaseOf(internals))));
 }
 

@@ -8,6 +8,7 @@ import type { Logger } from '../../lib/server/limits';
 import { PathFile } from '../../lib/server/pathFile';
 import type { IntakeOptions } from '../../lib/server/intakeServer';
 import { WaysIn, type WaysInOptions } from '../../lib/server/waysIn';
+import { isOurPath } from './pathOwner';
 
 // Kept outside this module: when n8n reloads the package, the earlier copy still holds the port, and its place ahead of the router.
 const WAYS_IN = Symbol.for('n8n-nodes-signed-webhook.waysIn');
@@ -35,7 +36,8 @@ export function optionsFor(command: string, env: NodeJS.ProcessEnv, logger: Logg
 	return {
 		logger,
 		proxyHops: n8nNumber('N8N_PROXY_HOPS', 0, env),
-		fastPath: takesWebhooks && wantsFastPath(env, logger) ? fastPathOptions(env) : undefined,
+		fastPath:
+			takesWebhooks && wantsFastPath(env, logger) ? fastPathOptions(env, isMain) : undefined,
 		intake: isMain ? intakeOptions(env, logger) : undefined,
 		pathFile: new PathFile(`${defaultDirectory()}-paths-${command}.json`),
 	};
@@ -68,8 +70,9 @@ function wantsFastPath(env: NodeJS.ProcessEnv, logger?: Logger): boolean {
 	}
 }
 
-function fastPathOptions(env: NodeJS.ProcessEnv): FastPathOptions {
+function fastPathOptions(env: NodeJS.ProcessEnv, isMain: boolean): FastPathOptions {
 	return {
+		...(!isMain && { isOurs: isOurPath }),
 		port: n8nNumber('N8N_PORT', 5678, env),
 		webhookPrefix: `/${n8nSetting('N8N_ENDPOINT_WEBHOOK', env) || 'webhook'}/`,
 		healthPath: (n8nSetting('N8N_ENDPOINT_HEALTH', env) || 'healthz').replace(/^\/?/, '/'),

@@ -69,6 +69,34 @@ async function starting(options?: Parameters<typeof open>[0]) {
 }
 
 describe('a request that comes while n8n starts', () => {
+	test("on a webhook processor is stored with no further request, and no other workflow's is run", async () => {
+		const asked: string[] = [];
+		const isOurs = async ({ segments: [path] }) => (asked.push(path), path === 'orders');
+		const { host, answer, register, stock, holding } = await starting({ fastPath: { isOurs } });
+		const { route, ids } = trigger();
+		register('orders', undefined, route);
+		stock('another');
+		for (const url of ['/webhook/another', URL])
+			expect(await answer(url, push('a'))).toMatch(/^503/);
+		host.isReady = true;
+		await waitFor('it to be stored', () => holding.size === 1, quickly);
+		expect([await ids(), host.routed, asked]).toEqual([['a'], 1, ['another', 'orders']]);
+	});
+
+	test('counts as held for its own trigger, for as long as its store is away', async () => {
+		const { waysIn, host, answer, holding, emptied } = await starting();
+		const { route, reach } = trigger();
+		reach.isAway = true;
+		await answer(URL, push('a'));
+		host.isReady = true;
+		waysIn.publish(route);
+		await holding.retry();
+		expect([holding.has('ours', 'orders'), holding.has('ours', 'other')]).toEqual([true, false]);
+		reach.isAway = false;
+		await emptied();
+		expect(holding.has('ours', 'orders')).toBe(false);
+	});
+
 	test("is stored once its trigger opens, and the sender's retry is a duplicate", async () => {
 		const { waysIn, host, answer, emptied } = await starting();
 		const { route, ids, outcomes } = trigger();
