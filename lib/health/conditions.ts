@@ -3,6 +3,7 @@ import type { InboxMarks } from '../history/entries';
 import { incidentsOf, isCurrent } from '../history/incidents';
 import type { InboxInfo } from '../store/contract';
 
+import { PROVIDERS } from '../upstream/providers';
 import { fewRefusalsOf } from './fewRefusals';
 import { filterFindings } from './filterPaths';
 import { CONDITIONS, finding, incidentFinding, PASSES_WITHIN_MS, type Finding } from './finding';
@@ -35,7 +36,11 @@ const refused: Rule = (facts, terms) => {
 	// Whoever has raised the threshold does not want to hear of fewer.
 	const wantsFew = terms.thresholds.refusedInARow <= DEFAULT_THRESHOLDS.refusedInARow;
 	const few = wantsFew ? fewRefusalsOf(facts, series, terms.nowMs) : [];
-	const view = { ...terms, isAutomatic: facts.info.settings?.isAutomatic };
+	const { settings } = facts.info;
+	const provider = PROVIDERS.find(
+		({ scheme }) => settings?.isAutomatic && scheme.id === settings.scheme,
+	);
+	const view = { ...terms, provider };
 	return [...refusalFindings(series, view), ...fewFindings(few, view)];
 };
 

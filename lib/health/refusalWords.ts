@@ -1,5 +1,6 @@
 import { LIKE_A_SENDER, OWN_FAULTS } from '../history/entries';
 import type { RefusalReason } from '../receive/refusal';
+import type { Provider } from '../upstream/provider';
 import { finding, PASSES_WITHIN_MS, type Finding } from './finding';
 import type { RefusalSeries } from './refusals';
 import { countText, numberText, timeText, type Viewpoint } from '../base/wording';
@@ -38,8 +39,15 @@ const AUTOMATIC_MISMATCH: Explanation = {
 		'Delete the webhook at the provider. The trigger makes a new one within an hour, or at once when you unpublish and publish the workflow.',
 };
 
-/** The reader's time, and how the trigger got its secret. */
-type Terms = Viewpoint & { readonly isAutomatic?: boolean };
+/** Deleting the webhook would take its log along, from which the refused events may be fetched. */
+const LOGGED_MISMATCH: Explanation = {
+	cause: 'the secret probably changed',
+	advice:
+		"Leave the webhook as it is. If the provider's log shows these as its own, the trigger tells you within an hour that it has repaired it, or what to do.",
+};
+
+/** The reader's time, and the provider where the trigger has set up its webhook itself. */
+type Terms = Viewpoint & { readonly provider?: Provider };
 
 const EXPLANATIONS: Partial<Record<RefusalReason, Explanation>> = {
 	signature_mismatch: {
@@ -69,7 +77,7 @@ const EXPLANATIONS: Partial<Record<RefusalReason, Explanation>> = {
 /** Some causes name an address or a time that a stranger chose. Those come with no advice, and are told by their reason. */
 function explain(
 	{ latest: { reason, cause, advice, code }, isAmongPasses }: RefusalSeries,
-	{ isAutomatic }: Terms,
+	{ provider }: Terms,
 ): Explanation {
 	if (code === LIKE_A_SENDER) return UNSIGNED;
 	if (cause && OWN_FAULTS.includes(reason)) {
@@ -77,7 +85,8 @@ function explain(
 		return { cause: whose + cause, advice: advice ?? SEE_REQUESTS };
 	}
 	if (isAmongPasses && reason === 'signature_mismatch') return SOME_MISMATCH;
-	if (isAutomatic && reason === 'signature_mismatch') return AUTOMATIC_MISMATCH;
+	if (provider && reason === 'signature_mismatch')
+		return provider.lastDelivery ? LOGGED_MISMATCH : AUTOMATIC_MISMATCH;
 	if (cause && advice) return { cause, advice };
 	const known = EXPLANATIONS[reason as RefusalReason];
 	return known ?? { cause: `the reason is ${reason}`, advice: SEE_REQUESTS };

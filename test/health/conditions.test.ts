@@ -45,10 +45,14 @@ describe('refused', () => {
 		]);
 	});
 
-	test('does not send the user to a credential where the trigger has made its own secret', () => {
-		const settings = { ...SETTINGS, isAutomatic: true } as const;
+	test.each([
+		['stripe', /^Delete the webhook at the provider(?!.*credential)/],
+		// Deleting would take along the log from which the refused events are fetched.
+		['github', /^Leave the webhook as it is(?!.*credential)/],
+	])('names no credential where the trigger has set up %s itself', (scheme, words) => {
+		const settings = { ...SETTINGS, scheme, isAutomatic: true } as const;
 		const [{ advice }] = findings({ settings }, { latestRefused: refusals(3) });
-		expect(advice).toMatch(/^Delete the webhook at the provider(?!.*credential)/);
+		expect(advice).toMatch(words);
 	});
 
 	test('takes three in a row, with nothing passed between', () => {
