@@ -79,7 +79,8 @@ test("the copy tells, and neither runs production's events nor touches its webho
 	await live();
 	const writes = served.writes().length;
 	await copy.start();
-	const inCopy = new N8nClient({ ...production.address, url: copy.url, logFile: copy.logFile });
+	const own = { url: copy.url, logFile: copy.logFile, dataFolder: join(place.folder, '.n8n') };
+	const inCopy = new N8nClient({ ...production.address, ...own });
 	const told = await waitFor('the news', async () => (await toldIn(inCopy))[0], PATIENTLY);
 	expect(told).toMatch(/Another n8n answers at the URL/);
 
