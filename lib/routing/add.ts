@@ -4,6 +4,7 @@ import { digestOf } from '../base/digest';
 import { SettingError } from '../base/errors';
 import { readText } from '../base/input';
 import { isoTime } from '../base/time';
+import type { Envelope } from '../event/envelope';
 import { keyForId, orderKeyOf } from '../event/identity';
 import { shortened } from '../event/labels';
 import type { Json } from '../http/json';
@@ -16,6 +17,7 @@ import { readIntake } from './intake';
 /** `id` and `type` are as the node's fields give them. */
 export interface Addition {
 	readonly body: Json;
+	readonly files?: Envelope['files'];
 	readonly id: unknown;
 	readonly type: unknown;
 }
@@ -60,6 +62,7 @@ export function addedEvent(addition: Addition, nowMs: number): InboxEvent {
 			...{ headers: {}, params: {}, query: {}, url: '', scheme: '' },
 			...{ occurredAt: null, signedAt: null, secret: null },
 			body: addition.body,
+			...(addition.files && { files: addition.files }),
 			receivedAt: isoTime(nowMs),
 			origin: 'added',
 		},

@@ -1,15 +1,14 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { SettingError } from '../../lib/base/errors';
+import { LIMITS, MB } from '../../lib/base/limits';
 import type { Json } from '../../lib/http/json';
 import { whyEventsWait } from '../../lib/manage/notes';
 import type { Destination } from '../../lib/receive/endpoint';
-import { addedEvent, addEvent, intakeOf } from '../../lib/routing/add';
+import { addedEvent, addEvent, intakeOf, type Addition } from '../../lib/routing/add';
 import { isSubWorkflow, projectIdOf } from '../host/project';
 import { isInOwnProject, type Access } from '../shared/access';
 import { logFor } from '../shared/reporting';
 import { runtime } from '../shared/runtime';
-
-const NO_FILES = "Only the item's JSON was added. Its binary data was not.";
 
 /** An inbox that this execution may add to. */
 export interface AddTarget {
@@ -47,14 +46,37 @@ export async function addTargetOf(
 	return { destination, note: whyEventsWait(info) };
 }
 
+async function filesOf(context: IExecuteFunctions, index: number): Promise<Addition['files']> {
+	const { helpers } = context;
+	const files = Object.entries(context.getInputData()[index]?.binary ?? {});
+	if (files.length === 0) return undefined;
+	// Before any is read, since n8n may hold a file of any size on its disk.
+	let bytes = 0;
+	for (const [, { id, data }] of files)
+		bytes += id
+			? (await helpers.getBinaryMetadata(id)).fileSize
+			: Buffer.byteLength(data, 'base64');
+	if (bytes > LIMITS.defaultBodyMb * MB)
+		throw new SettingError(
+			`The item's files are larger than ${LIMITS.defaultBodyMb} MB together`,
+			'Save them elsewhere and add a link to them, or remove them with an Edit Fields node.',
+		);
+	const read = files.map(async ([name, { mimeType, fileName }]) => {
+		const data = (await helpers.getBinaryDataBuffer(index, name)).toString('base64');
+		return [name, { data, mimeType, ...(fileName !== undefined && { fileName }) }] as const;
+	});
+	return Object.fromEntries(await Promise.all(read));
+}
+
 export async function addItem(
 	context: IExecuteFunctions,
 	target: AddTarget,
 	index: number,
 ): Promise<INodeExecutionData> {
-	const { json, binary = {} } = context.getInputData()[index] ?? { json: {} };
+	const { json } = context.getInputData()[index] ?? { json: {} };
 	const addition = {
 		body: JSON.parse(JSON.stringify(json)) as Json,
+		files: await filesOf(context, index),
 		id: context.getNodeParameter('eventId', index, ''),
 		type: context.getNodeParameter('eventType', index, ''),
 	};
@@ -62,15 +84,12 @@ export async function addItem(
 	const outcome = await addEvent(target.destination, event);
 	const { id, type, receipt } = event;
 	const isNew = outcome === 'accepted';
-	const note = [isNew && target.note, Object.keys(binary).length > 0 && NO_FILES]
-		.filter(Boolean)
-		.join(' ');
 	return {
 		json: {
 			inbox: target.destination.inbox.name,
 			outcome,
 			event: { id, type, ...(isNew && { receipt }) },
-			...(note !== '' && { note }),
+			...(isNew && target.note !== null && { note: target.note }),
 		},
 	};
 }

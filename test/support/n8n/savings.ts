@@ -4,7 +4,7 @@ import { DISABLED_MODULES, type Environment } from './process';
 
 /** A test that needs another of n8n's own nodes adds it here. */
 const STOCK_NODES =
-	`aggregate convertToFile errorTrigger executeWorkflow executeWorkflowTrigger filter
+	`aggregate convertToFile errorTrigger executeWorkflow executeWorkflowTrigger extractFromFile filter
 	githubTrigger httpRequest if limit manualTrigger noOp respondToWebhook scheduleTrigger set splitInBatches splitOut
 	stickyNote stopAndError switch telegram telegramTrigger wait webhook xml`.split(/\s+/);
 
