@@ -1,15 +1,17 @@
 import { CONDITIONS } from '../health/finding';
 import { totalOf } from '../manage/summary';
 import { REFUSAL_REASONS } from '../receive/refusal';
-import { DAY_MS, SECOND_MS } from '../base/time';
+import { SECOND_MS } from '../base/time';
 import type { InboxStatus, StoreStatus } from './status';
+import { totalsOf, type Total } from './totals';
 
 // Prometheus's text format. A label's value is a name that the user chose, or one from a closed list.
 
 type Sample = readonly [value: number, labels?: Readonly<Record<string, string>>];
 
-/** `hourly` holds only the counts since midnight in UTC. */
-type Samples = (inbox: InboxStatus) => Sample[];
+/** `totals` is absent where the store has just failed. A missing sample is no reset, as a lower one would be. */
+type Counted = InboxStatus & { readonly totals?: readonly Total[] };
+type Samples = (inbox: Counted) => Sample[];
 
 interface Metric {
 	readonly name: string;
@@ -23,9 +25,18 @@ const RUN_OUTCOMES = ['done', 'retried', 'interrupted', 'failed'] as const;
 function byLabel<Value extends string>(
 	label: string,
 	values: readonly Value[],
-	valueOf: (inbox: InboxStatus, value: Value) => number,
+	valueOf: (inbox: Counted, value: Value) => number,
 ): Samples {
 	return (inbox) => values.map((value) => [valueOf(inbox, value), { [label]: value }]);
+}
+
+function counter<Value extends string>(
+	label: string,
+	values: readonly Value[],
+	nameOf: (value: Value) => Parameters<typeof totalOf>[1],
+): Samples {
+	return ({ totals }) =>
+		totals ? values.map((value) => [totalOf(totals, nameOf(value)), { [label]: value }]) : [];
 }
 
 const METRICS: readonly Metric[] = [
@@ -87,20 +98,18 @@ const METRICS: readonly Metric[] = [
 	},
 	{
 		name: 'requests_total',
-		help: 'Requests since midnight in UTC. A batch counts as its events.',
-		samples: byLabel('outcome', REQUEST_OUTCOMES, ({ hourly }, name) => totalOf(hourly, name)),
+		help: 'Requests. A batch counts as its events.',
+		samples: counter('outcome', REQUEST_OUTCOMES, (name) => name),
 	},
 	{
 		name: 'refusals_total',
-		help: 'Refused requests since midnight in UTC.',
-		samples: byLabel('reason', REFUSAL_REASONS, ({ hourly }, reason) =>
-			totalOf(hourly, `refused:${reason}`),
-		),
+		help: 'Refused requests.',
+		samples: counter('reason', REFUSAL_REASONS, (reason) => `refused:${reason}`),
 	},
 	{
 		name: 'attempts_total',
-		help: "Events' attempts that have ended since midnight in UTC.",
-		samples: byLabel('outcome', RUN_OUTCOMES, ({ hourly }, name) => totalOf(hourly, name)),
+		help: "Events' attempts that have ended.",
+		samples: counter('outcome', RUN_OUTCOMES, (name) => name),
 	},
 ];
 
@@ -119,21 +128,17 @@ function family(name: string, help: string, samples: readonly Sample[]): string 
 
 export const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 
-/**
- * The store forgets old hours, so a sum of all would shrink, which no counter may. Counting from midnight
- * gives a reset, which Prometheus expects, and the same figures in every process.
- */
-export function metricsText(
+export async function metricsText(
 	{ inboxes, storesDown, lostReach }: StoreStatus,
 	nowMs: number,
-): string {
-	const midnightMs = nowMs - (nowMs % DAY_MS);
-	const today = inboxes.map((inbox) => ({
-		...inbox,
-		hourly: inbox.hourly.filter(({ hourMs }) => hourMs >= midnightMs),
-	}));
+): Promise<string> {
+	const counted: Counted[] = [];
+	for (const [store, ofStore] of Map.groupBy(inboxes, (inbox) => inbox.store)) {
+		const totals = await totalsOf(store, ofStore, nowMs).catch(() => []);
+		counted.push(...ofStore.map((inbox, index) => ({ ...inbox, totals: totals[index] })));
+	}
 	const ofAllInboxes = (samples: Samples): Sample[] =>
-		today.flatMap((inbox) => {
+		counted.flatMap((inbox) => {
 			const names = { inbox: inbox.name, workflow: inbox.owner.workflowName };
 			return samples(inbox).map(([value, labels]): Sample => [value, { ...names, ...labels }]);
 		});

@@ -61,7 +61,11 @@ export async function answer(
 	const query = readPageQuery(urlOf(request).search);
 	switch (request.endpoint) {
 		case 'metrics':
-			return reply(200, METRICS_TYPE, metricsText(await readStoreStatus(context), context.clock()));
+			return reply(
+				200,
+				METRICS_TYPE,
+				await metricsText(await readStoreStatus(context), context.clock()),
+			);
 		case 'health':
 			return await healthReply(context, query);
 		case 'page':

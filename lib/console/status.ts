@@ -8,6 +8,7 @@ import { inboxesIn, type VisibleInbox } from './openInbox';
 
 export type InboxStatus = InboxSummary &
 	VisibleInbox & {
+		readonly store: Store;
 		/** The most urgent first. None means that no fault is known. */
 		readonly findings: readonly Finding[];
 	};
@@ -37,6 +38,7 @@ export async function statusesOf(
 	return inboxes.map((inbox, index) => ({
 		...inbox,
 		...(summaries[index] as InboxSummary),
+		store,
 		findings: health[index]?.findings ?? [],
 	}));
 }

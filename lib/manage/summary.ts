@@ -20,7 +20,10 @@ export function pauseOf({ pausedByHand, failuresInARow, settings }: InboxInfo): 
 }
 
 /** `refused` sums the refusals of every reason. */
-export function totalOf(hourly: readonly HourlyCount[], wanted: CountName | 'refused'): number {
+export function totalOf(
+	hourly: readonly Omit<HourlyCount, 'hourMs'>[],
+	wanted: CountName | 'refused',
+): number {
 	return hourly
 		.filter(({ name }) => name === wanted || name.startsWith(`${wanted}:`))
 		.reduce((sum, { count }) => sum + count, 0);

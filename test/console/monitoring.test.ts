@@ -46,23 +46,26 @@ describe('/metrics', () => {
 		);
 	});
 
-	test('a counter does not shrink as hours pass, and begins again at midnight in UTC', async () => {
-		const midnightMs = Date.now() - (Date.now() % DAY_MS) - DAY_MS;
-		const counts = [-1, 0].map((hour) => ({
-			hourMs: midnightMs + hour * HOUR_MS,
-			name: 'accepted',
-			count: 5,
-		}));
-		await store.record([{ inboxName: 'shop', counts, requests: [], marks: {} }]);
-		for (const [afterMs, total] of [
-			[0, 5],
-			[DAY_MS - 1, 5],
-			[DAY_MS, 0],
-		] as const) {
-			expect(await metrics({ clock: () => midnightMs + afterMs })).toContain(
-				`signed_webhook_requests_total{${LABELS},outcome="accepted"} ${total}`,
-			);
-		}
+	test('a counter loses nothing at midnight, nor when the store forgets an hour', async () => {
+		const midnightMs = Date.now() - (Date.now() % DAY_MS) - 10 * DAY_MS;
+		const add = (hour: number, count: number) => {
+			const counts = [{ hourMs: midnightMs + hour * HOUR_MS, name: 'accepted', count }];
+			return store.record([{ inboxName: 'shop', counts, requests: [], marks: {} }]);
+		};
+		const totalAt = async (hour: number) => {
+			const lines = await metrics({ clock: () => midnightMs + hour * HOUR_MS });
+			const start = `signed_webhook_requests_total{${LABELS},outcome="accepted"} `;
+			return Number(lines.find((line) => line.startsWith(start))!.slice(start.length));
+		};
+		// As an earlier release counted, so that an upgrade shows no jump.
+		await Promise.all([add(-1, 100), add(0, 5)]);
+		expect(await totalAt(23)).toBe(5);
+		await add(23, 2);
+		expect(await totalAt(24)).toBe(7);
+		await Promise.all([add(23, 1), add(30, 10)]);
+		expect(await Promise.all([totalAt(80), totalAt(80), totalAt(120)])).toEqual([18, 18, 18]);
+		jest.spyOn(store, 'hourlyCounts').mockResolvedValue([[]]);
+		expect(await totalAt(121)).toBe(18);
 	});
 
 	test('says when the store is down', async () => {
