@@ -34,7 +34,9 @@ const OTHER_CHANGES: Record<Exclude<Change, Action | 'recheck'>, string> = {
 };
 
 /** What an entry of the audit trail says was done. */
-export function changeText({ change, ...counts }: AuditEntry): string {
+export function changeText({ change, isUnfinished, ...counts }: AuditEntry): string {
+	if (isUnfinished)
+		return `Began "${ACTION_WORDS[change as Action].verb}", which has not ended. If n8n has restarted since, only a part was changed`;
 	if (change === 'recheck')
 		return `Rechecked its kept requests, of which ${numberText(counts.requests)} passed`;
 	return change in ACTION_WORDS

@@ -49,6 +49,7 @@ export class ActionRunner {
 	readonly chosenKeys = new Set<EventKey>();
 	private readonly store: Store;
 	private readonly action: Action;
+	private isBulk = false;
 
 	constructor(
 		private readonly job: Job,
@@ -59,6 +60,7 @@ export class ActionRunner {
 	}
 
 	async run(selection: Selection): Promise<ActionCounts> {
+		this.isBulk = 'matching' in selection;
 		if ('event' in selection) await this.changeOne(selection.event);
 		else await this.changeMatching(selection.matching);
 		return this.counted;
@@ -66,6 +68,7 @@ export class ActionRunner {
 
 	/** Erases what a feed or a subscriber has of the same selection, and of the events that were chosen in its source. */
 	async runOnCopies(selection: Selection, keys: Iterable<EventKey>): Promise<ActionCounts> {
+		this.isBulk = 'matching' in selection;
 		for (const key of keys) this.chosenKeys.add(key);
 		if ('event' in selection) {
 			const event = await findEvent(this.store, this.inbox.name, selection.event);
@@ -226,15 +229,20 @@ export class ActionRunner {
 
 	private audit(changed: Changed): void {
 		if (this.job.isPreview || !(changed.events?.length || changed.requests)) return;
+		this.trail()?.note(this.store, sourceNameOf(this.inbox.name), this.action, changed);
+	}
+
+	/** A feed has no trail. Its source has the same events, unless it runs none itself. */
+	private trail(): AuditTrail | undefined {
 		const { name, settings } = this.inbox;
-		// A feed has no trail. Its source has the same events, unless it runs none itself.
-		if (isFeedName(name) && !settings?.isSubscribersOnly) return;
-		this.job.trail?.note(this.store, sourceNameOf(name), this.action, changed);
+		return isFeedName(name) && !settings?.isSubscribersOnly ? undefined : this.job.trail;
 	}
 
 	private async write(keys: EventKey[]): Promise<EventKey[]> {
 		if (this.job.isPreview) return keys;
 		const { store, inbox, action } = this;
+		if (this.isBulk && keys.length > 0)
+			await this.trail()?.begin(store, sourceNameOf(inbox.name), action);
 		if (action === 'delete') {
 			await markDeleted(store, inbox, keys);
 			return await store.delete(inbox.name, keys);

@@ -25,6 +25,8 @@ export type AuditEntry = {
 	first: { key: string; id: string | null }[];
 	/** Of the console's form that asked for it. */
 	formId?: string;
+	/** Written before a change of many events. It shows until the same entry follows without this. */
+	isUnfinished?: true;
 };
 
 export interface Changed {
@@ -48,14 +50,20 @@ export class AuditTrail {
 		private readonly formId?: string,
 	) {}
 
+	/** For before the first write of a change that a restart could cut short. Never rejects. */
+	async begin(store: Store, inboxName: string, change: Change): Promise<void> {
+		if (this.unwritten.has(this.idOf(store, inboxName, change))) return;
+		const entry = this.note(store, inboxName, change);
+		await this.record(store, inboxName, { ...entry, isUnfinished: true }).catch(() => {});
+	}
+
 	note(
 		store: Store,
 		inboxName: string,
 		change: Change,
 		{ events = [], requests = 0 }: Changed = {},
-	): void {
-		if (!this.stores.includes(store)) this.stores.push(store);
-		const id = JSON.stringify([this.stores.indexOf(store), inboxName, change]);
+	): AuditEntry {
+		const id = this.idOf(store, inboxName, change);
 		const entry = this.unwritten.get(id)?.entry ?? {
 			...{ atMs: Date.now(), by: shortened(this.actor), change, formId: this.formId },
 			...{ events: 0, requests: 0, first: [] },
@@ -65,22 +73,31 @@ export class AuditTrail {
 		for (const { key, id } of events.slice(0, NAMED_EVENTS - entry.first.length))
 			entry.first.push({ key, id: id?.slice(0, LONGEST_ID) ?? null });
 		this.unwritten.set(id, { store, inboxName, entry });
+		return entry;
 	}
 
 	/** Also after a change that failed part-way. Gives a note if a store did not take it, and never rejects. */
 	async write(): Promise<string | null> {
-		const kind = this.actor.kind === 'person' ? 'byPerson' : 'byNode';
 		const results = await Promise.allSettled(
 			[...this.unwritten.values()].map(({ store, inboxName, entry }) =>
-				store.record([
-					{ inboxName, counts: [], marks: {}, requests: [{ kind, atMs: entry.atMs, entry }] },
-				]),
+				this.record(store, inboxName, entry),
 			),
 		);
 		this.unwritten.clear();
 		return results.some(({ status }) => status === 'rejected')
 			? 'The change was made, but the store did not answer when it was to be added to the audit trail.'
 			: null;
+	}
+
+	private idOf(store: Store, inboxName: string, change: Change): string {
+		if (!this.stores.includes(store)) this.stores.push(store);
+		return JSON.stringify([this.stores.indexOf(store), inboxName, change]);
+	}
+
+	private record(store: Store, inboxName: string, entry: AuditEntry): Promise<void> {
+		const kind = this.actor.kind === 'person' ? 'byPerson' : 'byNode';
+		const requests = [{ kind, atMs: entry.atMs, entry }] as const;
+		return store.record([{ inboxName, counts: [], marks: {}, requests }]);
 	}
 }
 
@@ -91,7 +108,16 @@ export async function readAuditTrail(
 	limit: number = 2 * HISTORY.requestsOfEachKind,
 ): Promise<AuditEntry[]> {
 	const lists = await Promise.all(
-		(['byPerson', 'byNode'] as const).map((kind) => store.latestRequests(inboxName, kind, limit)),
+		(['byPerson', 'byNode'] as const).map((kind) =>
+			store.latestRequests(inboxName, kind, 2 * limit),
+		),
 	);
-	return (lists.flat() as AuditEntry[]).sort((a, b) => b.atMs - a.atMs).slice(0, limit);
+	const entries = lists.flat() as AuditEntry[];
+	const idOf = ({ atMs, by, change }: AuditEntry): string =>
+		JSON.stringify([atMs, by.name, change]);
+	const finished = new Set(entries.filter((entry) => !entry.isUnfinished).map(idOf));
+	return entries
+		.filter((entry) => !entry.isUnfinished || !finished.has(idOf(entry)))
+		.sort((a, b) => b.atMs - a.atMs)
+		.slice(0, limit);
 }

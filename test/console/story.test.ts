@@ -1,7 +1,7 @@
 import { noteSource } from '../../lib/feed/cursors';
 import { feedOf } from '../../lib/feed/feed';
 import { markSubscribed } from '../../lib/feed/presence';
-import { AuditTrail } from '../../lib/manage/audit';
+import { AuditTrail, readAuditTrail } from '../../lib/manage/audit';
 import { InboxManager } from '../../lib/manage/manager';
 import type { Store } from '../../lib/store/contract';
 import { allEngines, useEngine } from '../store/support/engines';
@@ -67,6 +67,20 @@ describe.each(allEngines("an event's story"))('on the %s store', (engine) => {
 			...story.slice(2, -1),
 			'Erased by ann',
 		]);
+	});
+
+	test('the audit trail has a line for a change of many events that has not ended', async () => {
+		const { store } = fresh();
+		const [shop, site] = [await inboxIn(store, { name: 'shop' }), consoleOn(store)];
+		await Promise.all(['evt_1', 'evt_2'].map((id) => shop.send(id)));
+		const rows = async () => rowsIn((await site.ask('view=audit')).body);
+		const trail = new AuditTrail(NODE);
+		const manager = new InboxManager(store, 'shop', undefined, trail);
+		await manager.apply('delete', { matching: { states: ['pending'] } });
+		// A restart would come here.
+		expect(await rows()).toEqual([expect.stringMatching(/Began .*Delete.*, which has not ended/)]);
+		await trail.write();
+		expect(await rows()).toEqual([expect.stringMatching(/Deleted 2 events/)]);
 	});
 
 	test("the audit trail has a person's and a node's changes, and a busy node pushes out no person's", async () => {
@@ -178,7 +192,7 @@ describe('on the embedded store', () => {
 					.map(({ id }) => id);
 			const names = ['shop', feedOf({ name: 'shop' }).name, 'billing', 'private'];
 			expect(await Promise.all(names.map(withContent))).toEqual([[], [], [], ['evt_own']]);
-			expect(await store.latestRequests('private', 'byPerson', 9)).toMatchObject([
+			expect(await readAuditTrail(store, 'private')).toMatchObject([
 				{ change: 'erase', events: 1 },
 			]);
 		});
