@@ -12,6 +12,7 @@ import {
 } from 'n8n-workflow';
 import { explain } from '../../lib/base/errors';
 import { SCHEMES } from '../../lib/schemes/registry';
+import { restartStranded } from '../host/stranded';
 import { signedWebhookApiTest } from '../shared/credentials';
 import { failStep, nodeError } from '../shared/errors';
 import { codexOf } from '../shared/properties/codex';
@@ -35,7 +36,7 @@ import { testItems } from './test/items';
 import { isTestWithoutSender, onTestCall, startTest } from './test/start';
 import { stopFailedTelling } from '../shared/trigger/telling';
 
-resumeWatches();
+void restartStranded().then(resumeWatches);
 
 export class SignedWebhookTrigger implements INodeType {
 	description: INodeTypeDescription = {

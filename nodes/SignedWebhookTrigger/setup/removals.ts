@@ -2,7 +2,7 @@
 import { LoggerProxy } from 'n8n-workflow';
 import { explain } from '../../../lib/base/errors';
 import { readText } from '../../../lib/base/input';
-import { SECOND_MS } from '../../../lib/base/time';
+import { MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
 import { probe } from '../../../lib/upstream/probe';
 import type { HookRecords } from '../../../lib/upstream/records';
 import { providerWithId } from '../../../lib/upstream/registry';
@@ -27,6 +27,7 @@ interface Watch extends KnownTrigger {
 }
 
 const LOOK_EVERY_MS = 5 * SECOND_MS;
+const RESTART_MS = 5 * MINUTE_MS;
 /** About a week, and about three hours. Each start of n8n begins anew. */
 const MOST_TRIES = { inAnOutage: 170, whenRefused: 8 };
 /** The first tries after a start may come before n8n's database is open. */
@@ -84,9 +85,12 @@ export async function sweep(
 	sweptStores.add(storeId);
 }
 
-/** As n8n loads the package. */
-export function resumeWatches(): void {
-	if (isMainProcess()) for (const known of knownTriggers()) add(known);
+/** As n8n starts. A workflow that it has yet to start again has no path, and must not be taken for unpublished. */
+export function resumeWatches(restartsWorkflows = false): void {
+	if (!isMainProcess()) return;
+	for (const known of knownTriggers())
+		if (!watches.has(idOf(known)))
+			add(known, undefined, restartsWorkflows ? RESTART_MS : undefined);
 }
 
 /** Does what is due. Never rejects. */
@@ -94,8 +98,8 @@ export function lookForRemovals(): Promise<void> {
 	return (looking ??= lookAtAll().finally(() => (looking = undefined)));
 }
 
-function add(known: KnownTrigger, context?: LastingContext): void {
-	watches.set(idOf(known), { ...known, context, dueAtMs: Date.now() + LOOK_EVERY_MS, failures: 0 });
+function add(known: KnownTrigger, context?: LastingContext, inMs = LOOK_EVERY_MS): void {
+	watches.set(idOf(known), { ...known, context, dueAtMs: Date.now() + inMs, failures: 0 });
 	timer ??= setInterval(() => void lookForRemovals(), LOOK_EVERY_MS).unref();
 }
 

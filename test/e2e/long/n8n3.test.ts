@@ -88,7 +88,7 @@ describe('one process', () => {
 	}, 600_000);
 
 	// Version 2 takes N8N_UNVERIFIED_PACKAGES_ENABLED=false only for its installer, so another variable stands in.
-	test('while the package is not loaded senders get 404, and afterwards the trigger goes on only once it is published again', async () => {
+	test('while the package is not loaded senders get 404, and afterwards the trigger goes on by itself', async () => {
 		const receiver = await Receiver.create(n8n);
 		expect(await receiver.answerTo(signed('before'))).toBe('202 accepted');
 		await receiver.executions(1);
@@ -98,13 +98,14 @@ describe('one process', () => {
 		expect((await receiver.send(signed('meanwhile'))).status).toBe(404);
 
 		await restartWith({ N8N_COMMUNITY_PACKAGES_PREVENT_LOADING: 'false' });
-		const publication = `/workflows/${receiver.workflowId}/publication-status`;
-		expect(await n8n.rest('GET', publication)).toMatchObject({ status: 'failed' });
-		await n8n.publish(receiver.workflowId);
+		// It is sent once, as GitHub would.
+		expect([202, 503]).toContain((await receiver.send(signed('after'))).status);
 		await waitFor('the ID', async () =>
 			(await receiver.answerTo(signed('before'))).startsWith('200'),
 		);
-		expect(await receiver.idsRun(signed)).toEqual(['before']);
+		await receiver.executions(2);
+		expect((await receiver.idsRun(signed)).sort()).toEqual(['after', 'before']);
+		expect(n8n.log()).toMatch(new RegExp(`now starts them again: .*${receiver.workflowId}`));
 	}, 600_000);
 });
 
