@@ -7,7 +7,7 @@ import {
 } from 'n8n-workflow';
 import { GUARDS, type Operation } from '../../lib/deduplicate/ledger';
 import { ignoreNodeSettings } from '../host/execution';
-import { retryKeysOf } from '../host/runRecords';
+import { retryOrderOf } from '../host/runRecords';
 import { failItem, nodeError } from '../shared/errors';
 import { codexOf } from '../shared/properties/codex';
 import { subtitleOf } from '../shared/properties/layout';
@@ -66,7 +66,7 @@ export class DeduplicateEvents implements INodeType {
 	methods = { credentialTest: storeCredentialTests };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][] | null> {
-		const retryKeys = retryKeysOf(this);
+		const retryKeys = retryOrderOf(this).deduplicateEventsRetry;
 		if (retryKeys) {
 			ignoreNodeSettings(this);
 			await claimAgain(new NodeRun(this), retryKeys).catch((error) => {

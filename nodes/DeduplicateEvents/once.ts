@@ -80,7 +80,9 @@ class KeyHolder {
 		this.mark(done, 'completed');
 		this.mark(unfinished, 'released');
 		if (result.status === 'error' && open.length > 0 && !run.isInEditor)
-			runFirstOnRetry(run.context, { ...this.settings, ids: open.map(({ id }) => id) });
+			runFirstOnRetry(run.context, {
+				deduplicateEventsRetry: { ...this.settings, ids: open.map(({ id }) => id) },
+			});
 
 		await stopped;
 		await Promise.all([this.remember(done), this.free(unfinished)]);

@@ -25,6 +25,7 @@ import { knownTypes } from './properties/eventOptions';
 import { setupCredentials } from './properties/setup';
 import { webhookDescription } from './properties/webhookDescription';
 import { onPublish } from '../shared/trigger/onPublish';
+import { guardsRetry } from '../shared/trigger/retryGuard';
 import { noteRegistration } from './publish/routes';
 import { signedTrigger } from './publish/serving';
 import { onRequest } from './request/onRequest';
@@ -115,7 +116,8 @@ export class SignedWebhookTrigger implements INodeType {
 		});
 	}
 
-	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][] | null> {
+		if (await guardsRetry(this)) return null;
 		if (!isTestWithoutSender(this)) return await onExecute(this);
 		return [await testItems(this).catch((error: unknown) => failStep(this, error))];
 	}

@@ -16,6 +16,7 @@ import { storeCredentials } from '../shared/properties/store';
 import { storeCredentialTests } from '../shared/storeCredentialTests';
 import { eventsOfRun } from '../shared/trigger/eventsOfRun';
 import { onPublish } from '../shared/trigger/onPublish';
+import { guardsRetry } from '../shared/trigger/retryGuard';
 import { stopFailedTelling } from '../shared/trigger/telling';
 import { properties } from './properties';
 import { inboxTrigger } from './serving';
@@ -58,7 +59,8 @@ export class WebhookInboxTrigger implements INodeType {
 		});
 	}
 
-	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][] | null> {
+		if (await guardsRetry(this)) return null;
 		// n8n calls this for Execute step too, with one empty item.
 		const isTest = this.getMode() === 'manual';
 		if (isTest) return [[await testEvent(this).catch((error: unknown) => failStep(this, error))]];

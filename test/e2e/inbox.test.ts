@@ -124,7 +124,29 @@ describe("n8n's own Retry", () => {
 		expect(await eventsIn(inbox, 'done')).toMatchObject([
 			{ doneAs: 'ran', executionId: last.id, error: null },
 		]);
+		expect(last.data.resultData.runData[trigger.name]).toHaveLength(1);
+		for (const needless of [executionId, again.id])
+			expect((await retry(needless)).data.resultData.error.message).toMatch(/has done this event/);
 		expect(recorder.calls.map(({ status }) => status)).toEqual([500, 500, 200]);
+		await n8n.unpublish(id);
+	});
+
+	test('does nothing while a replay runs, or once that has succeeded', async () => {
+		const { trigger, inbox, post } = receiver();
+		const id = await n8n.deploy(workflow([trigger, postItemTo(recorder.url)]));
+		recorder.failNext();
+		await post('replayed');
+		const [{ executionId }] = await eventsIn(inbox, 'failed');
+		const replay = await inboxTool(inbox, [{ operation: 'replay', target: 'allFailed' }]);
+		recorder.hold();
+		await replay();
+		await recorder.waitForCalls(2);
+		const early = await retry(executionId);
+		recorder.release();
+		expect(early.data.resultData.error.message).toMatch(/is running this event/);
+		await eventsIn(inbox, 'done');
+		expect((await retry(early.id)).data.resultData.error.message).toMatch(/has done this event/);
+		expect(recorder.calls).toHaveLength(2);
 		await n8n.unpublish(id);
 	});
 

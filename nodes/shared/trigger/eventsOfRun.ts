@@ -7,6 +7,7 @@ import { withStoredFiles } from '../files';
 import { outputHint } from '../hints';
 import { beginExecution } from './firstStep';
 import { noticeIn } from './notice';
+import { guardLaterRetry, requireWorkLeft } from './retryGuard';
 import { takeTicket } from './startRun';
 import { failToTell, forgetEndedFaults } from './telling';
 
@@ -38,6 +39,13 @@ export async function eventsOfRun(
 			context,
 			'This empty execution only showed that n8n starts the workflow, with its credentials.',
 		);
+	if (ticket) {
+		const events = { inboxName: ticket.inboxName, keys: ticket.events.map(({ key }) => key) };
+		// The retry of an execution that a crash cut short begins here.
+		if (context.getMode() === 'retry')
+			await requireWorkLeft(context, events).catch((error: unknown) => failStep(context, error));
+		guardLaterRetry(context, events);
+	}
 
 	const items: INodeExecutionData[] = [];
 	for (const [item, data] of input.entries()) {

@@ -86,15 +86,16 @@ describe('after a crash', () => {
 		expect(await lockedOut.settled(1)).toMatchObject([{ state: 'done' }]);
 	});
 
-	test("n8n's own Retry of the crashed execution does the work, though the inbox has run it again", async () => {
+	test("n8n's own Retry of the crashed execution does nothing, since the inbox has run it again", async () => {
 		expect(await crashed.settled(1)).toMatchObject([{ state: 'done', attempts: 2 }]);
 		const [first] = await n8n.executions(crashed.workflowId);
 		expect(first.status).toBe('crashed');
 
 		await n8n.rest('POST', `/executions/${first.id}/retry`, {});
 		const [, , retry] = await n8n.finishedExecutions(crashed.workflowId, 3);
-		expect(retry).toMatchObject({ mode: 'retry', status: 'success' });
-		expect(crashed.work.calls.map(({ json }) => json.event.attempt)).toEqual([1, 2, 1]);
+		expect(retry).toMatchObject({ mode: 'retry', status: 'error' });
+		expect(retry.error?.message).toMatch(/Another execution has done this event/);
+		expect(crashed.work.calls.map(({ json }) => json.event.attempt)).toEqual([1, 2]);
 	});
 
 	test('the key that Once held is free for the retry', async () => {
