@@ -1,4 +1,7 @@
-import { postItemTo, workflow } from '../../../support/n8n';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import { SPREAD_MS } from '../../../../lib/upstream/secrets';
+import { postItemTo, uniquePath, waitFor, workflow } from '../../../support/n8n';
 import {
 	allShownBy,
 	apiCredential,
@@ -29,8 +32,16 @@ test.each(['redis', 'postgres'] as const)(
 			await apiCredential(n8n, served, fake.credential),
 			await n8n.createCredential(credentialType, credential),
 		];
-		const trigger = automaticTrigger(fake, { store }, { credentials });
+		// The trigger sends requests to its own URL, which must be on this machine.
+		const path = uniquePath();
+		const publicUrl = `${n8n.webhookProcessors[0].url}/webhook/${path}`;
+		const settings = { eventTypes: 'issues', publicUrl };
+		const trigger = automaticTrigger(fake, { store, path, settings }, { credentials });
+		// It takes this hook over only once it knows the processor for a part of its own n8n.
+		const former = await fake.addHook(publicUrl, 'issues');
 		const id = await n8n.deploy(workflow([trigger, postItemTo(work.url)]));
+		await waitFor('a new secret', () => fake.account.hooks[0].secret !== former.secret);
+		await sleep(SPREAD_MS);
 		// The second to each takes the fast path.
 		for (const { url } of [...n8n.webhookProcessors, ...n8n.webhookProcessors])
 			expect(await deliver(fake.account.emit('issues'), url)).toEqual([202]);
