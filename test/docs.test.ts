@@ -54,6 +54,7 @@ test("the users' pages have at most 25,000 words", () => {
 });
 
 test("a benchmark's tables go to the page that has its marks", () => {
-	expect(basename(pageOf('stores'))).toBe('benchmarks.md');
+	for (const part of ['fast', 'batches', 'stores'])
+		expect(basename(pageOf(part))).toBe('benchmarks.md');
 	expect(() => pageOf('unknown')).toThrow('exactly one page');
 });

@@ -89,11 +89,9 @@ async function measureWarm(stage: Stage, contenders: Contender[], samples: Sampl
 			if (engine) await stage.discardBacklog(engine);
 		}
 	}
-	for (const { name, reconnects } of contenders) {
-		const floor = reconnects ? FLOOR + RECONNECTING : FLOOR;
+	for (const { name } of contenders)
 		samples.addRatio(overStock(name), `${name} rate`, `${STOCK} rate`);
-		samples.addRatio(overFloor(name), `${name} rate`, `${floor} rate`);
-	}
+	samples.addRatio(overFloor(fast('embedded')), `${fast('embedded')} rate`, `${FLOOR} rate`);
 }
 
 /** The first requests that a new process sees. The others' figures are still the warm ones. */
@@ -109,19 +107,16 @@ async function measureCold(stage: Stage, samples: Samples) {
 		samples.add(`${COLD} cpu`, (cpuMs(n8n.main.pid!) - cpuBefore) / burst.count);
 		samples.add(`${COLD} rate`, rate);
 		samples.add(overStock(COLD), rate / samples.median(`${STOCK} rate`));
-		samples.add(overFloor(COLD), rate / samples.median(`${FLOOR} rate`));
 		await stage.discardBacklog('embedded');
 	}
 }
 
 function ratesTable(samples: Samples, names: string[]): string {
 	return table(
-		['Request', 'Answered a second', 'Times the stock Webhook', 'Times the floor', 'CPU each (ms)'],
+		['Request', 'Answered a second', 'CPU each (ms)'],
 		names.map((name) => [
 			name,
 			samples.text(`${name} rate`),
-			samples.text(overStock(name)),
-			figure(samples.median(overFloor(name))),
 			figure(samples.median(`${name} cpu`)),
 		]),
 	);

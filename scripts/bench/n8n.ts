@@ -84,7 +84,6 @@ function tables(samples: Samples, contenders: Contender[]): string[] {
 	const requests = contenders.map(({ name }) => [
 		name,
 		samples.text(`${name} rate`),
-		samples.text(samples.addRatio(`${name} times`, `${name} rate`, `${STOCK} rate`)),
 		samples.text(`${name} cpu`),
 	]);
 	const backlog = Object.entries({
@@ -97,10 +96,7 @@ function tables(samples: Samples, contenders: Contender[]): string[] {
 		'n8n runs': 'Runs a second meanwhile',
 	}).map(([name, label]) => [label, ...ENGINES.map((engine) => samples.text(`${engine} ${name}`))]);
 	return [
-		table(
-			['Request', 'Answered a second', 'Times the stock Webhook', 'CPU each, with any run (ms)'],
-			requests,
-		),
+		table(['Request', 'Answered a second', 'CPU each, with any run (ms)'], requests),
 		table(['Store', ...ENGINES.map((engine) => ENGINE_NAMES[engine])], backlog),
 	];
 }

@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 
 import { format, resolveConfig } from 'prettier';
 
+import manifest from '../../package.json';
 import { marksOf, pageOf } from './pages';
 import { figure, type Samples } from './samples';
 
@@ -26,7 +27,10 @@ export function targetTable(samples: Samples, targets: Target[]): string {
 /** Prints a part's tables, and puts them between its two marks. */
 export async function writeSection(part: string, blocks: string[]): Promise<void> {
 	const machine = `${cpus().length} cores (${cpus()[0]!.model}), ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.versions.node}`;
-	const text = [...blocks, `\`npm run bench -- ${part}\` on ${machine}.`].join('\n\n');
+	const text = [
+		...blocks,
+		`\`npm run bench -- ${part}\`, version ${manifest.version}, on ${machine}.`,
+	].join('\n\n');
 	console.log(`\n${text}\n`);
 	const filepath = pageOf(part);
 	const page = readFileSync(filepath, 'utf8').replace(
