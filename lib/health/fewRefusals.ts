@@ -17,8 +17,8 @@ const BEGINS_AFTER_MS = HOUR_MS;
 /** Ends before its daily repeat would be due. */
 const ENDS_AFTER_MS = BEGINS_AFTER_MS + DAY_MS;
 
-/** Copies lose nothing, a store's fault is told by itself, and an address that is not allowed may be anyone's. */
-const LEFT_OUT = ['nonce_reused', 'replayed', 'store_unavailable', 'ip_not_allowed'];
+/** Copies lose nothing, a store's fault and a request that waits for Recheck are told by themselves, and an address that is not allowed may be anyone's. */
+const LEFT_OUT = ['nonce_reused', 'replayed', 'store_unavailable', 'not_served', 'ip_not_allowed'];
 
 const mayBeEvent = (entry: RequestEntry): boolean =>
 	isStray(entry)

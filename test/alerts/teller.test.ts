@@ -229,7 +229,8 @@ describe('refusals that are too few to show a changed secret', () => {
 
 	test('strays and copies are not among them', async () => {
 		const { refuses, wait } = started();
-		for (const reason of ['missing_header', 'replayed', 'ip_not_allowed']) refuses(1, { reason });
+		for (const reason of ['missing_header', 'replayed', 'ip_not_allowed', 'not_served'])
+			refuses(1, { reason });
 		refuses(1, { ...TOO_LARGE, isStray: true });
 		expect(await wait(2 * HOUR, STEP)).toEqual([]);
 	});
