@@ -64,7 +64,7 @@ type RunOutcome = RunFacts &
 		| { readonly kind: 'started' }
 		/** `retried` failed with attempts left; `interrupted` was cut short, and runs again. */
 		| { readonly kind: 'settled'; readonly as: 'done' | 'failed' | 'retried' | 'interrupted' }
-		/** Kept as failed without the workflow having failed. */
+		/** Kept as failed with no failed execution to show it. */
 		| { readonly kind: 'given_up'; readonly cause: string }
 		| { readonly kind: 'lease_lost' }
 		| { readonly kind: 'slow'; readonly forMs: number }

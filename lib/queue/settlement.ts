@@ -48,6 +48,8 @@ export interface RunResult {
 	readonly executionId?: string;
 	/** Set where a run never started for a cause that is known not to be its events, such as a store that is away. */
 	readonly isBlameless?: true;
+	/** Set where a failed run was cancelled, for which n8n runs no Error Workflow. */
+	readonly isTimedOut?: true;
 	/** Set where a run has succeeded only as far as a Wait node. n8n resumes it later, and does not say how it ends. */
 	readonly isParked?: true;
 }
@@ -136,7 +138,7 @@ export function outcomesOf(ticket: Ticket, result: RunResult, settlement: Settle
 	const cause = settlement.error ?? '';
 	const outcomes: (Outcome & { events: number })[] = [
 		{ kind: 'settled', as: 'done', ...factsOf('done') },
-		end === 'given_up' || end === 'interrupted'
+		end === 'given_up' || end === 'interrupted' || result.isTimedOut
 			? { kind: 'given_up', cause, ...factsOf('failed') }
 			: { kind: 'settled', as: 'failed', ...factsOf('failed') },
 		end === 'never_started'

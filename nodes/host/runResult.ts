@@ -44,7 +44,9 @@ export function isFalseSuccess(run: IRun | undefined): boolean {
 
 /** The first step waits for a store that is away, which can use up all of a short time-out. */
 function timedOut(error: string, hasBegun: boolean): RunResult {
-	return hasBegun ? { end: 'failed', error } : { end: 'never_started', error, isBlameless: true };
+	return hasBegun
+		? { end: 'failed', error, isTimedOut: true }
+		: { end: 'never_started', error, isBlameless: true };
 }
 
 export function resultOfRun(run: IRun | undefined, hasBegun: boolean): RunResult {
@@ -83,7 +85,7 @@ export function followToEnd(
 		// A cancelled run does not say here why it was.
 		if (run.status !== 'canceled') end(resultOfRun(run, true));
 		else if (Date.now() + TIMER_SLACK_MS >= executionTimeoutTimestamp)
-			end({ end: 'failed', error: 'The execution was cancelled because it timed out' });
+			end(timedOut('The execution was cancelled because it timed out', true));
 		else end({ end: 'stopped', error: 'The execution was cancelled manually' });
 		// A worker that is shutting down waits for this.
 		await followed;

@@ -23,7 +23,7 @@ test('an event runs, with no attempt used, however often its first step cannot r
 
 test("a workflow's time-out is the event's failure only once the first step has reached the store", () => {
 	const timeout = Object.assign(new Error('It timed out'), { reason: 'timeout' });
-	expect(resultOfRejection(timeout, true)).toMatchObject({ end: 'failed' });
+	expect(resultOfRejection(timeout, true)).toMatchObject({ end: 'failed', isTimedOut: true });
 	expect(resultOfRejection(timeout, false)).toMatchObject({
 		end: 'never_started',
 		isBlameless: true,

@@ -145,8 +145,10 @@ describe('runs', () => {
 				}),
 				...Array(3).fill({ state: 'done' }),
 			]);
-			expect(await n8n.executions(scene.workflowId)).toHaveLength(8);
-			expect(scene.logged(allLogs())).toMatch(/keeps an event as failed/);
+			// One that tells of the time-outs may have come too.
+			const executions = await n8n.executions(scene.workflowId);
+			expect(executions.filter(({ status }) => status !== 'error')).toHaveLength(8);
+			expect(scene.logged(allLogs())).toMatch(/gave up on an event, now kept as failed.*timed out/);
 		});
 
 		test.concurrent.each(ENGINES)('is tried again after a time-out, on %s', async (engine) => {
