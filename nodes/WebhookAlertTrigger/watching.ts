@@ -8,6 +8,7 @@ import { checkWritable } from '../../lib/health/read';
 import { checkAccess, lostReachWarning, reachableInboxes } from '../../lib/manage/access';
 import { StoreError } from '../../lib/store/contract';
 import { isPublishedByUser } from '../host/activation';
+import { namesOthersCredential } from '../host/credentialCheck';
 import { projectIdOf } from '../host/project';
 import { hasCrashedSince, runToEnd } from '../host/runToEnd';
 import { accessOf, engineOf } from '../shared/access';
@@ -59,6 +60,12 @@ function reachTest(context: ITriggerFunctions): WatchHost['isSetUpFor'] {
 			(credentialId !== null && owner.credentialId === credentialId));
 }
 
+const othersCredentialError = (): SettingError =>
+	new SettingError(
+		"This workflow may not use the alert's credential",
+		'Choose one that is yours, or is shared with this workflow.',
+	);
+
 const dataOf = (alerts: readonly Alert[]): INodeExecutionData[][] => [
 	alerts.map((json) => ({ json })),
 ];
@@ -67,15 +74,23 @@ export async function onPublish(context: ITriggerFunctions): Promise<ITriggerRes
 	const settings = settingsOf(context);
 	// While n8n starts, nobody is there to read an error, and a trigger that failed would stay off.
 	if (isPublishedByUser(context)) {
+		if (settings.inboxName !== null && (await namesOthersCredential(context)))
+			throw othersCredentialError();
 		await requireInbox(context, settings.inboxName).catch((error: unknown) => {
 			// A store that is only away is something to alert about.
 			if (!(error instanceof StoreError && error.remedy === 'wait')) throw error;
 		});
 	}
 	const { memory, save } = memoryOf(context);
+	const isSetUpFor = reachTest(context);
+	let isRefused = false;
 	const watch = new AlertWatch(settings, memory, {
-		open: () => watchedStoreOf(context, settings),
-		isSetUpFor: reachTest(context),
+		async open() {
+			isRefused = await namesOthersCredential(context);
+			if (isRefused) throw othersCredentialError();
+			return await watchedStoreOf(context, settings);
+		},
+		isSetUpFor: (subject) => !isRefused && isSetUpFor(subject),
 		run(alerts) {
 			save();
 			return runToEnd(context, dataOf(alerts)).catch(messageOf);

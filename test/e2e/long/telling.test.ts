@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MB } from '../../../lib/base/limits';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
 import { from } from '../../support/endpoint';
-import { send, startN8n, startRecorder, waitFor, type N8n } from '../../support/n8n';
+import { inviteMember, send, startN8n, startRecorder, waitFor, type N8n } from '../../support/n8n';
 import { webhookAlertTrigger } from '../../support/n8n/alerts';
 import { SECRET } from '../../support/n8n/receiver';
 import { Scene } from '../../support/n8n/scene';
@@ -115,6 +115,42 @@ test('a Store Down alert comes again where a crash cut its run short, and only t
 	await sleep(45 * SECOND_MS);
 	expect(recorder.calls.map(({ json }) => json.condition)).toEqual(['storeDown', 'storeDown']);
 }, 600_000);
+
+describe('on one n8n', () => {
+	let n8n: N8n;
+	beforeAll(async () => void (n8n = await startN8n()), 300_000);
+	afterAll(() => n8n?.stop());
+
+	test('a run that times out is told, though n8n runs no Error Workflow for it', async () => {
+		const told = await started(startRecorder());
+		const onError = build.nodeBuilder('n8n-nodes-base.errorTrigger', 'Error Trigger')();
+		const errorWorkflow = await n8n.deploy(build.workflow([onError, build.postItemTo(told.url)]));
+		await using scene = await Scene.publish(n8n, {
+			workflowSettings: { executionTimeout: 3, errorWorkflow },
+		});
+		scene.work.hold();
+		await scene.deliver('slow');
+		await told.waitForCalls(1, 45_000);
+		expect(told.calls.map(({ json }) => json.execution.error.message)).toEqual([
+			expect.stringMatching(/gave up on 1 event/),
+		]);
+	}, 300_000);
+
+	test("an alert that names another's credential neither sees nor takes that one's trouble", async () => {
+		const trigger = await plainTrigger(n8n, await started(startRecorder()));
+		await trigger.chooseErrorWorkflow();
+		await n8n.publish(trigger.id);
+		const member = await inviteMember(n8n);
+		const credentials = [trigger.credential];
+		const spy = webhookAlertTrigger({ conditions: ['refused'] }, { credentials });
+		const spyId = await member.deploy(build.workflow([spy, build.noOp()]));
+		await trigger.send('another secret', ['a', 'b', 'c']);
+		await waitFor('its owner to be told', () => trigger.heard().length > 0, WITHIN);
+		const { staticData } = await member.rest('GET', `/workflows/${spyId}`);
+		expect(JSON.stringify(staticData)).not.toMatch(/refused/);
+		expect(await member.executions(spyId)).toEqual([]);
+	}, 300_000);
+});
 
 test('what a new webhook processor held while it started runs, with no further request', async () => {
 	const [redis, postgres, recorder] = await Promise.all([

@@ -154,7 +154,7 @@ describe('across a restart', () => {
 		const trigger = webhookAlertTrigger({}, { credentials: [cases.failed.receiver.credential] });
 		const post = harness.postItemTo(`${recorder.url}/intruder`);
 		intruder = { member, id: await member.deploy(harness.workflow([trigger, post])) };
-		// Its first look must come while the event is still failed.
+		// It may not look, and n8n refuses the run that would say so.
 		await member.finishedExecutions(intruder.id, 1);
 
 		await n8n.main.restart();
@@ -225,7 +225,7 @@ describe('across a restart', () => {
 		expect(executions.map(({ status }) => status)).not.toContain('success');
 		const visible = JSON.stringify([executions, await member.rest('GET', `/workflows/${id}`)]);
 		expect(visible).not.toContain(cases.failed.name);
-		expect(visible).not.toContain('event failed');
+		expect(visible).not.toMatch(/event failed|"condition":"failed"/);
 		expect(recorder.calls.filter(({ url }) => url === '/intruder')).toEqual([]);
 	});
 });
