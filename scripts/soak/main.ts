@@ -11,11 +11,12 @@ import { openSite } from './site';
 import { judge } from './verdict';
 
 runScript(async () => {
-	const days = Number(process.argv[2] ?? 120);
-	if (!Number.isInteger(days) || days < 4) throw new Error('Give the minutes: 4 or more.');
+	const minutes = Number(process.argv[2] ?? 120);
+	if (!(minutes >= 5)) throw new Error('Give the minutes: 5 or more.');
 	await using site = await openSite();
 	const readings: Reading[] = [];
-	for (let day = 1; day <= days; day++) {
+	const endMs = performance.now() + minutes * MINUTE_MS;
+	for (let day = 1; performance.now() < endMs; day++) {
 		const minute = sleep(MINUTE_MS);
 		await site.moveClockTo(day);
 		await liveDay(site, day);
@@ -24,6 +25,7 @@ runScript(async () => {
 		console.error(`Day ${day}: ${JSON.stringify(readings.at(-1))}`);
 	}
 	const { head, rows, isFlat } = judge(readings);
+	const days = readings.length;
 	console.log(`${days * REQUESTS_A_DAY} requests in ${days} days.\n\n${table(head, rows)}`);
 	return isFlat;
 });
