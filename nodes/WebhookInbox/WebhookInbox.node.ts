@@ -34,7 +34,11 @@ export class WebhookInbox implements INodeType {
 		description:
 			"Shows what became of a Signed Webhook Trigger's requests, and replays, pauses or erases its events",
 		defaults: { name: 'Webhook Inbox' },
-		codex: codexOf('webhook-inbox', ['failed events', 'replay', 'retry', 'dead letter', 'queue']),
+		// The node panel lists Webhook Inbox Trigger under this node, and searches only these words.
+		codex: codexOf('webhook-inbox', [
+			...['failed events', 'replay', 'retry', 'dead letter', 'queue'],
+			...['subscribe', 'fan out', 'route', 'several workflows'],
+		]),
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
 		credentials: accessCredentials.map(({ displayOptions, ...credential }) => ({

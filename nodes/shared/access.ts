@@ -61,7 +61,12 @@ export const inboxModes = (placeholder?: string): INodeProperties['modes'] => [
 		name: 'list',
 		type: 'list',
 		placeholder,
-		typeOptions: { searchListMethod: 'searchInboxes', searchable: true },
+		typeOptions: {
+			searchListMethod: 'searchInboxes',
+			searchable: true,
+			// Otherwise the editor asks for a credential, which the embedded store does not have.
+			skipCredentialsCheckInRLC: true,
+		},
 	},
 	{ displayName: 'By Name', name: 'name', type: 'string', placeholder: 'e.g. payments' },
 ];

@@ -26,3 +26,24 @@ test('Webhook Inbox Trigger needs no field filled in, and its Source lists the p
 	expect(chosen).toBe(inboxName);
 	await n8n.unpublish(source.workflowId);
 });
+
+test('a subscriber that is added from the node panel lists its sources with no credential', async () => {
+	const inboxName = harness.uniquePath();
+	const source = await harness.Receiver.create(n8n, { parameters: { settings: { inboxName } } });
+	await editor.startWorkflow();
+	await (await editor.search('subscribe', 'Webhook Inbox')).click();
+	await editor.page.getByText('On new Webhook Inbox event').click();
+	// Until then n8n does not say which project the list is for.
+	await harness.waitFor('the workflow to be saved', () =>
+		n8n.rest('GET', `/workflows/${editor.workflowId}`).catch(() => false),
+	);
+	await editor.parameters.getByTestId('rlc-input').click();
+	const entry = editor.page.getByTestId('rlc-item').first();
+	const error = editor.page.getByTestId('rlc-error-container');
+	await entry.or(error).waitFor();
+	expect(await error.allInnerTexts()).toEqual([]);
+	await editor.page.getByTestId('rlc-search').fill(inboxName);
+	await editor.page.getByTestId('rlc-item').filter({ hasText: inboxName }).click();
+	await editor.closeNode();
+	await n8n.unpublish(source.workflowId);
+});
