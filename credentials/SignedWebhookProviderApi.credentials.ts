@@ -35,11 +35,12 @@ export class SignedWebhookProviderApi implements ICredentialType {
 				'The address of your Gitea or Forgejo server, or of your Shopify shop. Leave it empty for Paddle and Resend.',
 		},
 		{
-			displayName: 'Client ID (Shopify Only)',
+			// The editor shows its own label for a field of this name.
+			displayName: 'Client ID',
 			name: 'clientId',
 			type: 'string',
 			default: '',
-			description: "From the app's settings in Shopify's Dev Dashboard",
+			hint: "Only for Shopify, from the app's settings in its Dev Dashboard",
 		},
 	];
 }

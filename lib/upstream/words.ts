@@ -40,7 +40,7 @@ function adviceFor(fault: Fault, { provider, target }: Subject, url: string): st
 	const advice: Record<Fault, string> = {
 		wrong_token: `It does not accept the credential's token. ${own || 'Make a new one there, and enter it in the credential.'}`,
 		missing_right: `The credential may not manage webhooks. ${own}`,
-		refused_url: `It does not accept the URL ${routeOf(url)}. ${own} Have n8n's operator set WEBHOOK_URL to n8n's public HTTPS address.`,
+		refused_url: `It does not accept the URL ${routeOf(url)}. ${own} Have n8n's operator set N8N_WEBHOOK_URL to n8n's public HTTPS address.`,
 		too_many_hooks: `It allows no more webhooks. ${own || 'Delete one there that you no longer need.'}`,
 		not_found: provider.target
 			? `Check that "${target}" is the ${provider.target.label.toLowerCase()}'s present name, and that the credential may manage its webhooks. ${own || provider.advice.missing_right}`
@@ -222,6 +222,6 @@ export function privateUrl({ provider }: Subject, url: string): Words {
 	return {
 		problem: `${routeOf(url)} looks like a private address, which ${nameOf(provider)} may not reach`,
 		advice:
-			`${provider.advice.refused_url ?? ''} If no event comes, have n8n's operator set WEBHOOK_URL to n8n's public address.`.trim(),
+			`${provider.advice.refused_url ?? ''} If no event comes, have n8n's operator set N8N_WEBHOOK_URL to n8n's public address.`.trim(),
 	};
 }

@@ -89,7 +89,7 @@ test('the editor says what to do about a wrong token, a missing right, a refused
 	const cases = [
 		["It does not accept the credential's token", served, fake.wrongCredential, {}],
 		[fake.provider.advice.missing_right, served, fake.weakCredential!, {}],
-		['set WEBHOOK_URL', served, fake.credential, { publicUrl: fake.refusedUrl }],
+		['set N8N_WEBHOOK_URL', served, fake.credential, { publicUrl: fake.refusedUrl }],
 		['It allows no more webhooks', fullServed, full.credential, {}],
 	] as const;
 	const next = noOp();
