@@ -133,6 +133,26 @@ describe('what the owner has turned off', () => {
 		expect([await trigger.ran(), fake.account.hooks.length]).toEqual([numbersOf(missed), 1]);
 	});
 
+	it('fetches nothing from the time in which another n8n answered at its URL, and says so', async () => {
+		const trigger = await catchingUp(fakeStripe());
+		const { running } = await import('../../nodes/SignedWebhookTrigger/setup/removals');
+		const { records } = (running.get(JSON.stringify([trigger.id, 'node'])) as any).setup;
+		await trigger.stop();
+		trigger.missedDuring(HOUR_MS, 2);
+		const rival = { seenAtMs: Date.now(), isThere: true };
+		await records.change((record: object) => ({ ...record, rival }));
+		const later = trigger.missedDuring(MINUTE_MS, 1);
+		await trigger.boot();
+		await trigger.wait(MINUTE_MS);
+		expect(await trigger.ran()).toEqual([]);
+
+		// The other has gone, and a person has this one take over.
+		await trigger.publish();
+		await trigger.wait();
+		expect(await trigger.ran()).toEqual(numbersOf(later));
+		expect(await trigger.told('gap')).toEqual([saying(/may be missing, and are not fetched/)]);
+	});
+
 	it('fetches nothing in a restored copy, or while a disabled hook may not be repaired', async () => {
 		const fake = fakeStripe();
 		const trigger = await catchingUp(fake, { settings: { repairWebhook: false } });
