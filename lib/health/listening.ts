@@ -3,6 +3,7 @@ import type { InboxMarks } from '../history/entries';
 import type { Endpoint } from '../receive/endpoint';
 import type { Pulse } from '../store/contract';
 import { gapOf, heldGapOf, type Absence } from './absence';
+import { SuddenQuiet } from './suddenQuiet';
 
 export interface ListeningTerms {
 	/** False where n8n started the trigger by itself, as at a boot. */
@@ -27,12 +28,13 @@ const ASLEEP_AFTER_MS = 2 * MINUTE_MS;
 export class Listening {
 	private readonly startedAtMs: number;
 	private inboxCreatedAtMs: number | undefined;
-	private hasHadRequest = false;
 	/** Set while the inbox's marks say that requests are held. */
 	private holdingSinceMs: number | undefined;
 	private absence: Absence | undefined;
 	private lookedAtMs: number;
 	private recordedAtMs: number | undefined;
+	private readonly quiet: SuddenQuiet;
+	private marks: InboxMarks = {};
 	private work: Promise<void> | undefined;
 
 	constructor(
@@ -40,13 +42,14 @@ export class Listening {
 		private readonly terms: ListeningTerms,
 	) {
 		this.startedAtMs = this.lookedAtMs = endpoint.clock();
+		this.quiet = new SuddenQuiet(endpoint);
 	}
 
 	onPulse({ marks, createdAtMs }: Extract<Pulse, { status: 'owned' }>): void {
 		const isFirst = this.inboxCreatedAtMs === undefined;
 		this.inboxCreatedAtMs = createdAtMs;
-		const { listenedAt: fromMs, receivedAt, holdingAt, holdingEndedAt = 0 }: InboxMarks = marks;
-		this.hasHadRequest = receivedAt !== undefined;
+		this.marks = marks;
+		const { listenedAt: fromMs, holdingAt, holdingEndedAt = 0 }: InboxMarks = marks;
 		if (isFirst && (holdingAt ?? -1) >= holdingEndedAt) this.holdingSinceMs = holdingAt;
 		if (!isFirst || fromMs === undefined) return;
 		const { isByUser: wasUnpublished } = this.terms;
@@ -79,7 +82,11 @@ export class Listening {
 		if (recordedAtMs === undefined) await this.terms.onFirstLook();
 		// A trigger that catches up knows what it has missed.
 		if (absence && !inbox.settings?.catchesUp) {
-			const facts = { inboxName: inbox.name, inboxCreatedAtMs, hasHadRequest: this.hasHadRequest };
+			const facts = {
+				inboxName: inbox.name,
+				inboxCreatedAtMs,
+				hasHadRequest: this.marks.receivedAt !== undefined,
+			};
 			const terms = { ...facts, scheme, unsureMs: UNSURE_MS };
 			const gap = await gapOf(await endpoint.openStore(), absence, terms);
 			if (gap) endpoint.report(gap);
@@ -89,6 +96,7 @@ export class Listening {
 		if (this.absence === absence) this.absence = undefined;
 		const turnOf = (atMs = 0): number => Math.floor(atMs / RECORD_EVERY_MS);
 		if (turnOf(endpoint.clock()) !== turnOf(recordedAtMs)) this.record();
+		await this.quiet.judge(this.marks, absence);
 	}
 
 	/** A process that is killed cannot say what it held, so the next one does. */

@@ -87,6 +87,8 @@ export type InboxMarks = {
 	/** The latest time for which it was not listening. */
 	awayFrom?: number;
 	awayUntil?: number;
+	/** A person was told that a steady sender had fallen quiet. */
+	quietToldAt?: number;
 	/** Its process began to hold requests for it in memory, and ceased to. */
 	holdingAt?: number;
 	holdingEndedAt?: number;

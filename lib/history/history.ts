@@ -99,6 +99,8 @@ class Unwritten {
 			case 'was_away':
 				this.mark('awayFrom', outcome.span.fromMs);
 				return this.mark('awayUntil', outcome.span.untilMs);
+			case 'fell_quiet':
+				return this.mark('quietToldAt', nowMs);
 			case 'holding':
 				return this.mark(outcome.isHolding ? 'holdingAt' : 'holdingEndedAt', nowMs);
 			case 'hook_in_order':
@@ -212,7 +214,7 @@ const RECORDED = new Set<Outcome['kind']>([
 	...(['refused', 'accepted', 'duplicate', 'ignored'] as const),
 	...(['started', 'settled', 'given_up', 'lease_lost', 'evicted', 'not_kept'] as const),
 	...(['incident', 'incident_ended', 'error_workflow', 'filter_path'] as const),
-	...(['listening', 'was_away', 'holding', 'hook_in_order'] as const),
+	...(['listening', 'was_away', 'fell_quiet', 'holding', 'hook_in_order'] as const),
 ]);
 
 /** Gathers outcomes in memory, and writes them to each store together every few seconds. */

@@ -104,6 +104,7 @@ type InboxOutcome =
 	| { readonly kind: 'listening' }
 	/** It was not listening for this time, whether or not that is worth telling. */
 	| { readonly kind: 'was_away'; readonly span: Span }
+	| { readonly kind: 'fell_quiet' }
 	/** Its process has begun, or has ceased, to hold requests for it in memory. */
 	| { readonly kind: 'holding'; readonly isHolding: boolean }
 	/** Its webhook at the provider was found as it should be. */

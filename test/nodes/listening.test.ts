@@ -29,6 +29,7 @@ async function triggerWith(scheme: string, count: number, parameters = {}) {
 	await accept(Date.now() - DAY_MS, count);
 	return {
 		...{ look, accept, gaps: () => toldIn(store, inboxName, 'gap') },
+		mark: (marks: object) => store.record([{ inboxName, counts: [], requests: [], marks }]),
 		marks: async () => (await store.listInboxes([inboxName]))[0].marks,
 		async awayFor(ms: number, mode: 'init' | 'activate' = 'init', meanwhile = () => {}) {
 			await close();
@@ -91,6 +92,46 @@ it('notes the latest time that it was away, also where nobody is told', async ()
 	await trigger.awayFor(10 * MINUTE_MS);
 	const { awayFrom, awayUntil } = await trigger.marks();
 	expect([Math.round((awayUntil - awayFrom) / MINUTE_MS), await trigger.gaps()]).toEqual([10, []]);
+});
+
+describe('a sender that falls quiet', () => {
+	/** It had an event at each of these hours before its last, which was `quietHours` ago. */
+	async function quietAfter(hours: number[], quietHours: number, awayMs = SECOND_MS) {
+		const trigger = await triggerWith('stripe', 0);
+		const receivedAt = Date.now() + awayMs - quietHours * HOUR_MS;
+		for (const hour of hours) await trigger.accept(receivedAt - hour * HOUR_MS, 1);
+		await trigger.mark({ receivedAt });
+		await trigger.awayFor(awayMs);
+		return trigger;
+	}
+	const hoursOf = (days: number, isActive: (hour: number) => boolean) =>
+		Array.from({ length: days * 24 }, (_, hour) => hour).filter(isActive);
+	const hourly = hoursOf(9, () => true);
+	const atWork = hoursOf(21, (hour) => hour % 24 < 8 && hour % 168 < 120);
+
+	it.each([
+		['an hourly one, for four hours', hourly, 4, 1],
+		['an hourly one, for two', hourly, 2, 0],
+		['one that rests at weekends, for a long weekend', atWork, 90, 0],
+		['the same, for six days', atWork, 144, 1],
+		['one that has not had a weekend yet', hoursOf(5, () => true), 64, 0],
+		['one with an event every other day', hoursOf(20, (hour) => hour % 48 === 0), 200, 0],
+	])('%s', async (_, hours, quietHours, told) => {
+		const { gaps } = await quietAfter(hours, quietHours);
+		const words = /^No event has come since .* longest pause .*still switched on/;
+		expect(await gaps()).toEqual(Array(told).fill(expect.stringMatching(words)));
+	});
+
+	it('is not told of where n8n was down for that time', async () => {
+		expect(await (await quietAfter(hourly, 9, 8 * HOUR_MS)).gaps()).toEqual([]);
+	});
+
+	it('is told of once, also across a restart', async () => {
+		const { awayFor, marks } = await quietAfter(hourly, 4);
+		const { quietToldAt } = await marks();
+		await awayFor(SECOND_MS);
+		expect([quietToldAt > 0, (await marks()).quietToldAt]).toEqual([true, quietToldAt]);
+	});
 });
 
 describe('requests that were held', () => {

@@ -1,9 +1,11 @@
 // Losses that leave no failed execution and few refusals behind. No option is set.
 import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { MB } from '../../../lib/base/limits';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
+import { createStore } from '../../../lib/store/open';
 import { from } from '../../support/endpoint';
 import { inviteMember, send, startN8n, startRecorder, waitFor, type N8n } from '../../support/n8n';
 import { webhookAlertTrigger } from '../../support/n8n/alerts';
@@ -90,6 +92,28 @@ test('single refusals, a quiet night and requests that a kill took along are tol
 	await sleep(35 * SECOND_MS);
 	expect(all.map(({ heard }) => heard())).toEqual(before);
 }, 600_000);
+
+test('a steady sender that falls quiet is told of', async () => {
+	const [n8n, recorder] = await Promise.all([started(startN8n()), started(startRecorder())]);
+	const trigger = await plainTrigger(n8n, recorder, { scheme: 'github' });
+	await trigger.chooseErrorWorkflow();
+	await n8n.publish(trigger.id);
+
+	// A clock that jumps looks like a sleeping machine, so the past is written into the history.
+	const directory = join(n8n.address.dataFolder, 'signed-webhook');
+	const store = createStore({ engine: 'embedded', directory });
+	const [{ name: inboxName }] = await store.listInboxes();
+	const receivedAt = Date.now() - (Date.now() % HOUR_MS) - 4 * HOUR_MS;
+	const counts = Array.from({ length: 10 * 24 }, (_, hours) => ({
+		hourMs: receivedAt - hours * HOUR_MS,
+		name: 'accepted',
+		count: 1,
+	}));
+	await store.record([{ inboxName, counts, requests: [], marks: { receivedAt } }]);
+	await store.close();
+	await trigger.untilHeard(1);
+	expect(trigger.heard()).toEqual([expect.stringMatching(/No event has come since .*Redeliver/)]);
+}, 300_000);
 
 test('a Store Down alert comes again where a crash cut its run short, and only then', async () => {
 	const [n8n, recorder, redis] = await Promise.all([
