@@ -7,6 +7,7 @@ import { looksPrivate } from '../../lib/upstream/urls';
 import type { Fake } from './fakes/frame';
 import { fakeGitHub } from './fakes/github';
 import { fakeGitLab } from './fakes/gitlab';
+import { fakePayPal } from './fakes/paypal';
 import { fakeStripe } from './fakes/stripe';
 import { fakeTelegram } from './fakes/telegram';
 import { fakeWooCommerce } from './fakes/woocommerce';
@@ -521,4 +522,16 @@ it('knows a private address by its spelling', () => {
 	expect(hosts.filter((host) => !looksPrivate(`http://${host}/webhook/in`))).toEqual(
 		hosts.slice(-2),
 	);
+});
+
+it('signs in again for both of two calls that an expired token fails at once', async () => {
+	const { fake, served } = await worldOf(fakePayPal());
+	const signIns = new Map();
+	const list = () => fake.provider.list(served.apiFor(fake.credential, { signIns }), '');
+	await list();
+	let refusals = 0;
+	served.interfere(({ path }) =>
+		!path.endsWith('/token') && ++refusals <= 2 ? { status: 401 } : undefined,
+	);
+	expect(await Promise.all([list(), list()])).toEqual([[], []]);
 });

@@ -93,7 +93,8 @@ export function createApi(connection: Connection, terms: ApiTerms): Api {
 			const hadToken = terms.signIns?.has(credential);
 			return await api.call(...call).catch((error: unknown) => {
 				const isRefused = isFault(error, 'wrong_token') || isFault(error, 'missing_right');
-				if (!isRefused || !terms.signIns?.delete(credential) || !hadToken) throw error;
+				if (isRefused) terms.signIns?.delete(credential);
+				if (!isRefused || !hadToken) throw error;
 				// The token has expired, or is from before the app was given a right.
 				signedIn = undefined;
 				return api.call(...call);
