@@ -37,8 +37,6 @@ function storyOf(key: string, { emitted, runs, cutShort }: Observations): string
 }
 
 function keepEvidence(folder: string, site: Site, seen: Observations): void {
-	for (const [role, process] of Object.entries(site.processes))
-		if (process) cpSync(process.logFile, join(folder, `${role}.log`));
 	for (const name of ['emitted', 'cutShort', 'told'] as const)
 		writeFileSync(
 			join(folder, `${name}.jsonl`),
@@ -55,8 +53,12 @@ export async function runFromProviders(options: Options): Promise<boolean> {
 	console.log(`  The faults and runs are noted in ${folder}, which stays if the campaign fails.`);
 	const campaign = await Campaign.start(options, folder);
 	const halt = await campaign.run();
-	const seen = await campaign.observe();
 	const { site, clock } = campaign.scene;
+	// First, since reading the store may fail too.
+	for (const [role, process] of Object.entries(site.processes))
+		if (process) cpSync(process.logFile, join(folder, `${role}.log`));
+	if (halt) console.log(`\n${halt}`);
+	const seen = await campaign.observe();
 	const { dealt, crashes } = campaign.striker;
 	const { figures, breaches } = tally(seen);
 	printFigures({
@@ -76,7 +78,7 @@ export async function runFromProviders(options: Options): Promise<boolean> {
 		return true;
 	}
 	printBreaches(breaches, (key) => storyOf(key, seen));
-	console.log(`\nFAILED. ${halt ?? ''}\nn8n's log and the evidence are in ${folder}.`);
+	console.log(`\nFAILED. n8n's log and the evidence are in ${folder}.`);
 	keepEvidence(folder, site, seen);
 	return false;
 }
