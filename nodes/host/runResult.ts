@@ -54,8 +54,7 @@ export function resultOfRun(run: IRun | undefined, hasBegun: boolean): RunResult
 		return { end: 'never_started', error: "See the error in the workflow's latest execution." };
 	}
 	const { error: failure, lastNodeExecuted } = run.data.resultData;
-	// With an error too, n8n has only failed to save the execution. The work is done.
-	if (run.status === 'success') return { end: 'succeeded' };
+	if (!failure && run.status === 'success') return { end: 'succeeded' };
 	if (!failure && run.status === 'waiting') return { end: 'succeeded', isParked: true };
 	const error = errorOf(run);
 	if (failure?.description === GAVE_UP) return { end: 'failed_for_good', error };
@@ -71,6 +70,18 @@ export function resultOfRejection(cause: unknown, hasBegun: boolean): RunResult 
 	if (reason === 'manual') return { end: 'stopped', error };
 	if (reason === 'timeout') return timedOut(error, hasBegun);
 	return { end: hasBegun || reason === 'shutdown' ? 'interrupted' : 'never_started', error };
+}
+
+/**
+ * Where n8n cannot save an execution that has ended, it ends it again with its database's error. Work that
+ * is done would then count as failed, and be done again by a retry or a replay.
+ */
+export function keepSuccess(context: IExecuteFunctions): void {
+	let hasSucceeded: boolean | undefined;
+	onExecutionEnd(context, 'beforeSaving', ({ status, data: { resultData } }) => {
+		hasSucceeded ??= status === 'success' && !resultData.error;
+		if (hasSucceeded) delete resultData.error;
+	});
 }
 
 /** Calls `follow` with the end of the execution that this step is in. False, with no call, where n8n does not tell it. */

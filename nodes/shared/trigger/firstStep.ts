@@ -7,7 +7,7 @@ import type { Beginning, LeaseContext } from '../../../lib/queue/lease';
 import type { Ticket } from '../../../lib/queue/settlement';
 import type { Store } from '../../../lib/store/contract';
 import { isCheckedNode } from '../../host/checkedNode';
-import { followToEnd } from '../../host/runResult';
+import { followToEnd, keepSuccess } from '../../host/runResult';
 import { savesExecutions } from '../../host/workflowSettings';
 import { credentialReader } from '../credentials';
 import { reportFor } from '../reporting';
@@ -53,6 +53,7 @@ export async function beginExecution(
 		await answer({ declined: TAKEN_OVER });
 		return TAKEN_OVER;
 	}
+	keepSuccess(context);
 	// Without n8n's hook the scheduler alone follows the run, within its bounds.
 	const followsItself =
 		ticket.events.length > 0 &&

@@ -1,0 +1,31 @@
+// n8n's database refuses to save the end of an execution, as it does on a full disk.
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+
+import { sharedN8n } from '../support/n8n';
+import { Scene } from '../support/n8n/scene';
+
+const n8n = sharedN8n();
+
+function refuseToSave(workflowId: string): Disposable {
+	const file = join(n8n.address.dataFolder, 'database.sqlite');
+	const database = new DatabaseSync(file, { timeout: 30_000 });
+	database.exec(`CREATE TRIGGER refuses BEFORE UPDATE ON execution_entity
+		WHEN NEW."workflowId" = '${workflowId}' AND NEW.status IN ('success', 'error')
+		BEGIN SELECT RAISE(ABORT, 'The disk is full'); END`);
+	return {
+		[Symbol.dispose]() {
+			database.exec('DROP TRIGGER refuses');
+			database.close();
+		},
+	};
+}
+
+test('an event whose work succeeded is done, and one whose work failed is not', async () => {
+	await using scene = await Scene.publish(n8n, { settings: { concurrency: 1 } });
+	using _refusal = refuseToSave(scene.workflowId);
+	scene.work.failNext();
+	await scene.deliver('bad', 'good');
+	expect(await scene.settled(2)).toMatchObject([{ state: 'failed' }, { state: 'done' }]);
+	expect(scene.work.eventIds()).toEqual(['bad', 'good']);
+});
