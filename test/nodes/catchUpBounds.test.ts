@@ -26,6 +26,15 @@ const hoursIn = (text: string) =>
 	);
 
 describe('what the owner has turned off', () => {
+	it('is not the downtime, where the workflow is republished just after n8n has started', async () => {
+		const trigger = await catchingUp(fakeStripe());
+		await trigger.stop();
+		const missed = trigger.missedDuring(HOUR_MS, 2);
+		await trigger.start();
+		await trigger.publish();
+		expect([await trigger.ran(), await trigger.told('gap')]).toEqual([numbersOf(missed), []]);
+	});
+
 	it.each(['activate', 'init'] as const)(
 		'leaves the days spent unpublished until a person asks, and all from before the first publish (%s)',
 		async (mode) => {

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { LRUCache } from 'lru-cache';
 import type { ITriggerFunctions } from 'n8n-workflow';
 import { adviceOf, explain, messageOf, SettingError } from '../../../lib/base/errors';
-import { MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
+import { MINUTE_MS, SECOND_MS, type Span } from '../../../lib/base/time';
 import { within } from '../../../lib/base/within';
 import type { InboxMarks } from '../../../lib/history/entries';
 import { warning, type Report } from '../../../lib/history/outcome';
@@ -12,6 +13,7 @@ import { CatchUp } from '../../../lib/upstream/catchUp/catchUp';
 import { HookKeeper, type KeeperHost, type Problem } from '../../../lib/upstream/keeper';
 import { probe } from '../../../lib/upstream/probe';
 import type { Wish } from '../../../lib/upstream/reconcile/pass';
+import { REMOVE_AFTER_MS } from '../../../lib/upstream/removal';
 import { copyOf, recordInUse, SPREAD_MS } from '../../../lib/upstream/secrets';
 import { looksPrivate } from '../../../lib/upstream/urls';
 import { nameOf, privateUrl } from '../../../lib/upstream/words';
@@ -46,6 +48,9 @@ const STOP_WITHIN_MS = 2 * SECOND_MS;
 /** A repair waits no longer for the log of the hook that it deletes. */
 const SALVAGE_WITHIN_MS = MINUTE_MS;
 const WRONG_SETTING = 'hook_settings';
+
+/** By trigger. Without it, a republishing soon after a boot would make the downtime look unpublished. */
+const lastRan = new LRUCache<string, Span>({ max: 10_000 });
 
 /** A published trigger's automatic set-up, from its start to its stop. */
 export class Keeping {
@@ -104,6 +109,10 @@ export class Keeping {
 
 	async stop(): Promise<void> {
 		const triggerId = triggerIdOf(this.context);
+		const awayMs = this.startedAtMs - (lastRan.get(triggerId)?.untilMs ?? -Infinity);
+		// Not where that would hide a time spent unpublished, which the store has yet to learn of.
+		if (!this.awaitsCatchUp || !this.isPublishing || awayMs <= REMOVE_AFTER_MS)
+			lastRan.set(triggerId, { fromMs: this.startedAtMs, untilMs: Date.now() });
 		if (this.keeper)
 			await within(STOP_WITHIN_MS, Promise.all([this.keeper.stop(), this.catchUp?.stop()]));
 		if (running.get(triggerId) === this) running.delete(triggerId);
@@ -167,7 +176,12 @@ export class Keeping {
 				giveWay: () => scheduler.waitForGap(),
 			};
 			const wasUnpublished = this.isPublishing || reading.own?.removeAtMs !== null;
-			const start = { atMs: this.startedAtMs, wasUnpublished, hasMoved: terms.hasMoved };
+			const start = {
+				atMs: this.startedAtMs,
+				wasUnpublished,
+				hasMoved: terms.hasMoved,
+				lastRan: lastRan.get(triggerIdOf(this.context)),
+			};
 			this.catchUp ??= new CatchUp({ ...wish, provider: { ...wish.provider, feed } }, host, start);
 		}
 		await this.catchUp?.look();
