@@ -74,13 +74,14 @@ export function resultOfRejection(cause: unknown, hasBegun: boolean): RunResult 
 
 /**
  * Where n8n cannot save an execution that has ended, it ends it again with its database's error. Work that
- * is done would then count as failed, and be done again by a retry or a replay.
+ * is done would then count as failed, and be done again by a retry or a replay. A failure may then show nowhere.
  */
-export function keepSuccess(context: IExecuteFunctions): void {
+export function followUnsaved(context: IExecuteFunctions, onFailure: () => void): void {
 	let hasSucceeded: boolean | undefined;
 	onExecutionEnd(context, 'beforeSaving', ({ status, data: { resultData } }) => {
-		hasSucceeded ??= status === 'success' && !resultData.error;
-		if (hasSucceeded) delete resultData.error;
+		if (hasSucceeded === undefined) hasSucceeded = status === 'success' && !resultData.error;
+		else if (hasSucceeded) delete resultData.error;
+		else if (status !== 'canceled') onFailure();
 	});
 }
 

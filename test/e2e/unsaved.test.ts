@@ -21,11 +21,12 @@ function refuseToSave(workflowId: string): Disposable {
 	};
 }
 
-test('an event whose work succeeded is done, and one whose work failed is not', async () => {
+test('an event whose work succeeded is done, and a failure is told by itself', async () => {
 	await using scene = await Scene.publish(n8n, { settings: { concurrency: 1 } });
 	using _refusal = refuseToSave(scene.workflowId);
 	scene.work.failNext();
 	await scene.deliver('bad', 'good');
 	expect(await scene.settled(2)).toMatchObject([{ state: 'failed' }, { state: 'done' }]);
 	expect(scene.work.eventIds()).toEqual(['bad', 'good']);
+	expect(scene.logged()).toMatch(/A run failed, and n8n could not save/);
 });

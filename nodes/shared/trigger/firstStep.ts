@@ -2,12 +2,13 @@ import type { IExecuteFunctions } from 'n8n-workflow';
 import { explain } from '../../../lib/base/errors';
 import { readText } from '../../../lib/base/input';
 import { SECOND_MS } from '../../../lib/base/time';
+import type { Incident } from '../../../lib/history/outcome';
 import { beginRun, followOwnRun } from '../../../lib/queue/execution';
 import type { Beginning, LeaseContext } from '../../../lib/queue/lease';
 import type { Ticket } from '../../../lib/queue/settlement';
 import type { Store } from '../../../lib/store/contract';
 import { isCheckedNode } from '../../host/checkedNode';
-import { followToEnd, keepSuccess } from '../../host/runResult';
+import { followToEnd, followUnsaved } from '../../host/runResult';
 import { savesExecutions } from '../../host/workflowSettings';
 import { credentialReader } from '../credentials';
 import { reportFor } from '../reporting';
@@ -19,6 +20,12 @@ const TAKEN_OVER =
 	'This execution did nothing, because n8n began it so late that its events had been given to another run.';
 const REPUBLISHED =
 	'This execution did nothing, because the workflow was published anew as it began.';
+
+const UNSAVED_FAILURE: Incident = {
+	...{ kind: 'incident', condition: 'gap', isOneOff: true, cause: 'unsaved_failure' },
+	problem: 'A run failed, and n8n could not save its execution',
+	advice: "Look for failed events in the console, and check n8n's disk and database.",
+};
 
 /**
  * Checks that the run's events are still its own, and tells the scheduler that it has begun. Gives why the
@@ -53,7 +60,7 @@ export async function beginExecution(
 		await answer({ declined: TAKEN_OVER });
 		return TAKEN_OVER;
 	}
-	keepSuccess(context);
+	if (ticket.events.length > 0) followUnsaved(context, () => lease.report(UNSAVED_FAILURE));
 	// Without n8n's hook the scheduler alone follows the run, within its bounds.
 	const followsItself =
 		ticket.events.length > 0 &&
