@@ -102,6 +102,10 @@ export class Campaign {
 	private async play({ before, fault, during }: Step): Promise<void> {
 		if (!fault) return await this.emit(before, PAUSE_MS);
 		await this.striker.ready(fault);
+		// The end of a process excuses what it held, and so would hide that it held nothing.
+		const endsProcess = fault.kind === 'kill' || fault.kind === 'downtime';
+		if (endsProcess && !this.striker.isStoreFrozen && !(await this.settler.heldHaveRun()))
+			throw new Stall('Requests that got 503 did not run.');
 		await this.emit(before, PAUSE_MS);
 		await (this.mustSettleBefore(fault) ? this.settle() : this.runsUnderWay());
 		this.striker.strike(fault);

@@ -39,6 +39,8 @@ export interface Step {
 }
 
 const FAULTS_PER_ROUND = 10;
+/** It meets sound hooks, so that even a small campaign has requests that must be held. */
+const FIRST: Kind = 'frozen store';
 /** These outlast a lease, and the time after which a person is told. */
 const LONG_OUTAGE = {
 	oneIn: 8,
@@ -56,7 +58,14 @@ function planFaults(count: number, random: Random): Fault[] {
 		.flatMap(([kind, { weight }]) => Array.from({ length: weight }, (_, turn) => ({ kind, turn })))
 		.sort((one, other) => one.turn - other.turn);
 	const dealt = new Map<Kind, number>();
-	return draw(deck, count, random).map((card) => {
+	const cards = draw(deck, count, random);
+	cards.unshift(
+		...cards.splice(
+			cards.findIndex(({ kind }) => kind === FIRST),
+			1,
+		),
+	);
+	return cards.map((card) => {
 		const kind = card.kind as Kind;
 		const number = (dealt.get(kind) ?? 0) + 1;
 		dealt.set(kind, number);
@@ -85,9 +94,7 @@ export function planRounds({ events, faults, seed }: Options): Step[][] {
 		return { before: share.slice(0, at), fault, during: share.slice(at) };
 	});
 	const rounds = Map.groupBy(steps, (_, index) => Math.floor(index / FAULTS_PER_ROUND));
-	return [...rounds.values()].map((round) =>
-		round.sort(
-			(one, other) => Number(needsAllSettled(other.fault)) - Number(needsAllSettled(one.fault)),
-		),
-	);
+	const rank = (step: (typeof steps)[number]) =>
+		step === steps[0] ? 0 : needsAllSettled(step.fault) ? 1 : 2;
+	return [...rounds.values()].map((round) => round.sort((one, other) => rank(one) - rank(other)));
 }

@@ -41,6 +41,15 @@ export class Settler {
 		}, STALL_MS);
 	}
 
+	/** Whether it came to pass that all has run which must have been held. */
+	heldHaveRun(): Promise<boolean> {
+		const { emitters, runLog } = this.scene;
+		return settles(async () => {
+			this.readRuns();
+			return { isSettled: emitters.github.withheld.size === 0, progress: runLog.size };
+		}, STALL_MS);
+	}
+
 	/** Also lets GitHub's log show what has run from memory. */
 	readRuns(): void {
 		const { emitters, runLog } = this.scene;

@@ -49,6 +49,7 @@ export class Striker {
 	readonly cutShort: CutShort[] = [];
 	/** How often a process did not survive a full disk. */
 	crashes = 0;
+	isStoreFrozen = false;
 	private readonly lanes: Partial<Record<ReturnType<typeof laneOf>, Promise<void>>> = {};
 	private restoreSecret: (() => void) | undefined;
 
@@ -96,7 +97,10 @@ export class Striker {
 			case 'republished subscriber':
 				return await this.republish(workflowsOf(provider)[variant < 6 ? 1 : 2]!, fault);
 			case 'frozen store':
-				return await site.store.suffer({ action: 'freeze', downMs: forMs });
+				this.isStoreFrozen = true;
+				await site.store.suffer({ action: 'freeze', downMs: forMs });
+				this.isStoreFrozen = false;
+				return;
 			case 'dropping proxy':
 				proxy.drop = DROPS[variant % DROPS.length];
 				await sleep(forMs);

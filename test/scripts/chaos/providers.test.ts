@@ -120,6 +120,7 @@ describe('the plan', () => {
 		const steps = planRounds(options).flat();
 		expect(steps.flatMap(({ before, during }) => [...before, ...during])).toHaveLength(events);
 		expect(steps).toHaveLength(faults);
+		expect(steps[0]!.fault!.kind).toBe('frozen store');
 		expect(new Set(steps.map(({ fault }) => fault!.kind)).size).toBe(10);
 		const again = optionsOf(commandFor(options).replace('npm run chaos -- ', ''));
 		expect(again).toEqual(options);
