@@ -23,8 +23,8 @@ export interface Past {
 	/** False where n8n started the trigger by itself, as at a boot. */
 	readonly isByUser: boolean;
 	readonly former?: InboxPlace;
-	/** The trigger as it was, if it has just closed in this process. */
-	readonly before?: Trigger;
+	/** Where the trigger was, if it has just closed in this process. Not all of it, which would lead on to each earlier one. */
+	readonly before?: Pick<Trigger, 'inbox' | 'storeId' | 'openStore'>;
 }
 
 /** Webhook processors, and requests that are under way, go by former settings for up to this long. */

@@ -1,7 +1,7 @@
 // The triggers that this process knows of, each by `triggerIdOf`.
 import { LRUCache } from 'lru-cache';
 import { HOUR_MS } from '../../../lib/base/time';
-import type { Trigger } from '../../../lib/queue/trigger';
+import type { InboxTarget } from './inbox';
 import type { StartMemory } from './startMemory';
 import type { WorkflowFacts } from './workflowFacts';
 
@@ -22,4 +22,4 @@ const RECENT = { max: 1000, ttl: HOUR_MS, ttlAutopurge: true };
 export const failed = new LRUCache<string, StartMemory>(RECENT);
 
 /** Those that n8n has closed, so that the next publication can look for events left in their inboxes. */
-export const closed = new LRUCache<string, Trigger>(RECENT);
+export const closed = new LRUCache<string, InboxTarget>(RECENT);

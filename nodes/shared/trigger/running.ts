@@ -103,7 +103,8 @@ export class Running {
 	/** `others` are the trigger's other parts, which are stopping too, and may still add to its history. */
 	async stop(others: readonly unknown[]): Promise<void> {
 		await Promise.all([this.upkeep.stop(), this.feedKeeper.stop(), this.withdraw?.(), ...others]);
-		closed.set(triggerIdOf(this.context), this.trigger);
+		const { inbox, storeId, openStore } = this.trigger;
+		closed.set(triggerIdOf(this.context), { inbox, storeId, openStore });
 		await runtime().history.flush(this.built.storeId);
 	}
 
