@@ -17,6 +17,7 @@ export const NOTES = {
 	notMultipart: 'The body is not valid multipart, so "body" has it as text.',
 	oddParts:
 		'The multipart body holds more than named parts with the usual headers and transfer encodings.',
-	notXml: 'The body is not valid XML with one root element, so "body" has it as text.',
+	notXml:
+		'The body is not valid XML with one root element, or has an element named "_", so "body" has it as text.',
 	spaces: 'Runs of spaces and line breaks in the XML became one space, as in the Webhook node.',
 } as const;

@@ -7,7 +7,7 @@ export interface Xml {
 	readonly value: Json;
 	/** Set where that has one space for a run of them: the same with each run as it was sent. */
 	readonly asSent?: Json;
-	/** False where more follows that element. */
+	/** False where more follows that element, or `value` may lack some of it. */
 	readonly isWhole: boolean;
 }
 
@@ -44,7 +44,8 @@ export async function parseXml(text: string, mostValues: number): Promise<Xml | 
 		return collapsed;
 	});
 	const asSent = hasRuns ? copyOf(root, (each) => each) : undefined;
-	return { value, asSent, isWhole: isValid && roots.length === 1 };
+	// xml2js keeps an element's text under `_`, where an element of that name would displace it.
+	return { value, asSent, isWhole: isValid && roots.length === 1 && !/<_[\s/>]/.test(text) };
 }
 
 async function rootsOf(text: string): Promise<{ roots: Json[]; isValid: boolean }> {

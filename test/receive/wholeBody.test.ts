@@ -176,6 +176,7 @@ describe('the item', () => {
 		['two roots', `${order}<order><id>2</id></order>`, 'text/xml', 'one root'],
 		['two roots far apart', `${order}${' '.repeat(30_000)}<order/>`, 'text/xml', 'one root'],
 		['a second root that is cut off', `${order}<order>`, 'text/xml', 'one root'],
+		['an element named like text', '<a><_><b/>c</_>d</a>', 'text/xml', 'named "_"'],
 		['text after the root', `${order}more`, 'text/xml', 'one root'],
 		['NaN', '{"a":NaN}', JSON_TYPE, 'not valid JSON'],
 		['too many levels', '['.repeat(201) + ']'.repeat(201), JSON_TYPE, '200 levels'],
