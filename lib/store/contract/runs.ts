@@ -109,7 +109,7 @@ export interface Settlement {
 	readonly executionId?: string;
 	/** Joins the story of each event. */
 	readonly step?: Step;
-	/** `lapsed`: only if the lease has run out. Its holder may just be slow, and can still settle. `not_begun`: only before `begin`. */
+	/** `lapsed`: only if the lease has run out. Its holder may just be slow, and can still settle, so no fate may be `done`. `not_begun`: only before `begin`. */
 	readonly onlyIf?: 'lapsed' | 'not_begun';
 	readonly ratePeriodMs: number;
 	/** Counts one more failure in a row, but not beyond this number. 0 starts the count again. */

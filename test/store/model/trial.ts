@@ -80,6 +80,8 @@ export class Trial {
 	}
 
 	async settle(choice: LeaseChoice, endings: Fate[], rest: Partial<Settlement>) {
+		// The contract rules this out.
+		if (rest.onlyIf === 'lapsed' && endings.some(({ state }) => state === 'done')) return;
 		const { token, events } = this.leaseOf(choice);
 		const fates = events.map(({ key, attempts }, index) => ({
 			...endings[index % endings.length],
