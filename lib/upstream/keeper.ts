@@ -102,6 +102,7 @@ export class HookKeeper {
 	private async checkNow(): Promise<Problem | null> {
 		const { wish, isPublishing } = this;
 		const { report, clock } = this.host;
+		const startedAtMs = clock();
 		const announce: Host['announce'] = (cause, words) =>
 			report({ kind: 'incident', condition: 'provider', isOneOff: true, cause, ...words });
 		const job = {
@@ -124,7 +125,7 @@ export class HookKeeper {
 			// A call that had no reply may still land, and double the hook.
 			const isOpen = this.awaitsRequest || Boolean(record?.intent ?? record?.retired.length);
 			this.unfinished = isOpen ? this.unfinished + 1 : 0;
-			this.dueAtMs = clock() + (isOpen ? waitAfter(this.unfinished) : CHECK_EVERY_MS);
+			this.dueAtMs = isOpen ? clock() + waitAfter(this.unfinished) : startedAtMs + CHECK_EVERY_MS;
 
 			this.withdraw(troubles);
 			for (const trouble of troubles) this.tell(trouble);
