@@ -87,7 +87,7 @@ test('no request is accepted without a valid signature, and none makes receiving
 				// Some senders check a URL with no signature. They get their own challenge back, and no more.
 				const checksUrl = scheme.handshakes?.some(({ stage }) => stage === 'unsigned');
 				if (checksUrl && reply.status === 200) {
-					const { challenge } = JSON.parse(String(body));
+					const challenge = String(JSON.parse(String(body)).challenge);
 					expect([challenge, JSON.stringify({ challenge })]).toContain(reply.body);
 				} else expect([400, scheme.unauthorizedStatus ?? 401]).toContain(reply.status);
 				expect([items, await stored()]).toEqual([undefined, []]);
@@ -100,6 +100,7 @@ test('no authentic body is refused for what it holds', () => {
 	const signOnlyBytes = senders.filter(
 		({ scheme }) => !scheme.signing.readsContent && !['twilio', 'plivo'].includes(scheme.id),
 	);
+	const twitch = signOnlyBytes.findIndex(({ scheme }) => scheme.id === 'twitch');
 	return fc.assert(
 		fc.asyncProperty(
 			fc.constantFrom(...signOnlyBytes.keys()),
@@ -115,6 +116,8 @@ test('no authentic body is refused for what it holds', () => {
 								withReplaced(structuredClone(scheme.sample('e1', NOW_MS).body), ...change),
 							),
 						);
+				// Some senders' handshake is known by this field, and a broken one is refused.
+				fc.pre(!scheme.handshakes || !/"challenge":"/.test(String(body)));
 				const request = { ...sample, body, headers: { ...sample.headers, 'content-type': type } };
 				const signed = scheme.signing.sign(request, keys.signing, NOW_MS);
 
@@ -124,6 +127,6 @@ test('no authentic body is refused for what it holds', () => {
 				expect(reply.status).toBeLessThan(300);
 			},
 		),
-		options,
+		{ ...options, examples: [[twitch, [[], { challenge: null }], 'application/json']] },
 	);
 });

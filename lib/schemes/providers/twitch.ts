@@ -55,7 +55,7 @@ export const twitch: Scheme = {
 			stage: 'signed',
 			description: 'A signed callback verification gets its challenge back.',
 			// The header that names the kind of message is not signed, so the body decides.
-			matches: (_request, content) => valueAt(content, ['challenge']) !== undefined,
+			matches: (_request, content) => typeof valueAt(content, ['challenge']) === 'string',
 			answer: ({ content }) => echo(valueAt(content, ['challenge']), 'the field `body.challenge`'),
 		},
 	],
