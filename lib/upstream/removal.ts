@@ -39,7 +39,21 @@ export async function removeHolding(opened: Opened, holding: Holding): Promise<H
 
 /** For when n8n takes the trigger's URL away. The trigger's next start takes the mark off. */
 export async function markForRemoval(records: HookRecords, nowMs: number): Promise<void> {
-	await records.change((record) => record && { ...record, removeAtMs: nowMs + REMOVE_AFTER_MS });
+	await records.change(
+		(record) => record && { ...record, removeAtMs: record.removeAtMs ?? nowMs + REMOVE_AFTER_MS },
+	);
+}
+
+/**
+ * `releasedAtMs` is when n8n took the URL away in this process, which it also does after a publishing that failed.
+ * An earlier unpublishing has left its mark on the record, or has had the hooks removed.
+ */
+export function unpublishedAt(
+	record: HookRecord | null,
+	releasedAtMs?: number,
+): number | undefined {
+	if (!record?.wasWhole || releasedAtMs === undefined) return undefined;
+	return Math.min(releasedAtMs, (record.removeAtMs ?? Infinity) - REMOVE_AFTER_MS);
 }
 
 export interface RemovalTerms {

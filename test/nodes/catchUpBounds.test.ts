@@ -26,13 +26,26 @@ const hoursIn = (text: string) =>
 	);
 
 describe('what the owner has turned off', () => {
-	it('is not the downtime, where the workflow is republished just after n8n has started', async () => {
+	it.each([
+		['has only just started', true],
+		['has not started yet', false],
+	])('is not the downtime, where a trigger is republished that %s', async (_, hasStarted) => {
 		const trigger = await catchingUp(fakeStripe());
 		await trigger.stop();
 		const missed = trigger.missedDuring(HOUR_MS, 2);
-		await trigger.start();
+		await (hasStarted ? trigger.start() : trigger.unpublish());
 		await trigger.publish();
 		expect([await trigger.ran(), await trigger.told('gap')]).toEqual([numbersOf(missed), []]);
+	});
+
+	it('counts from the unpublishing, and not from a publishing that failed since', async () => {
+		const trigger = await catchingUp(fakeStripe());
+		await trigger.unpublish();
+		trigger.missedDuring(HOUR_MS, 2);
+		await trigger.deregister();
+		await trigger.publish();
+		expect(await trigger.ran()).toEqual([]);
+		expect((await trigger.told('gap')).map(hoursIn)).toEqual([[-1, 0, -1]]);
 	});
 
 	it.each(['activate', 'init'] as const)(

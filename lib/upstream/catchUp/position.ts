@@ -1,6 +1,5 @@
 // Keeps a trigger's place in its provider's list in step with its starts, its settings and its hook.
 import { digestOf } from '../../base/digest';
-import type { Span } from '../../base/time';
 import type { InboxMarks } from '../../history/entries';
 import type { Endpoint } from '../../receive/endpoint';
 import type { InboxInfo } from '../../store/contract';
@@ -17,8 +16,8 @@ export interface Start {
 	readonly wasUnpublished: boolean;
 	/** Whether the trigger had another inbox before. This one does not know what ran there. */
 	readonly hasMoved: boolean;
-	/** When it last ran in this process. The store may not know, if that was short or the store was away. */
-	readonly lastRan?: Span;
+	/** When it was unpublished, where that is known. The inbox only knows when it last listened, which may be before a downtime. */
+	readonly unpublishedAtMs?: number;
 }
 
 export function settingsOf({ inbox }: Endpoint, wish: Wish, baseUrl: string): Settings {
@@ -37,12 +36,11 @@ export function afterStart(
 		return { state: newState(settings, start.atMs) };
 	const state = { ...withSettings(before, settings, start.atMs), startedAtMs: start.atMs };
 	const { listenedAt = 0 }: InboxMarks = marks;
-	const fromMs = Math.max(listenedAt, before.startedAtMs, start.lastRan?.untilMs ?? 0);
+	const fromMs = Math.max(listenedAt, before.startedAtMs, start.unpublishedAtMs ?? 0);
 	const span = { fromMs, untilMs: start.atMs };
 	if (!start.wasUnpublished || span.untilMs - fromMs <= REMOVE_AFTER_MS) return { state };
 	// The log of attempts has gone with the hook, also the part that had not been read yet.
-	const startedAtMs = Math.max(before.startedAtMs, start.lastRan?.fromMs ?? 0);
-	const hasLostLog = provider.feed.lists === 'attempts' && isBehind({ ...before, startedAtMs });
+	const hasLostLog = provider.feed.lists === 'attempts' && isBehind(before);
 	const gap = words.unpublished(
 		provider,
 		hasLostLog ? { ...span, fromMs: before.readUntilMs } : span,

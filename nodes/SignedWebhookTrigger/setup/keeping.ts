@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { LRUCache } from 'lru-cache';
 import type { ITriggerFunctions } from 'n8n-workflow';
 import { adviceOf, explain, messageOf, SettingError } from '../../../lib/base/errors';
-import { MINUTE_MS, SECOND_MS, type Span } from '../../../lib/base/time';
+import { MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
 import { within } from '../../../lib/base/within';
 import type { InboxMarks } from '../../../lib/history/entries';
 import { warning, type Report } from '../../../lib/history/outcome';
@@ -13,7 +12,7 @@ import { CatchUp } from '../../../lib/upstream/catchUp/catchUp';
 import { HookKeeper, type KeeperHost, type Problem } from '../../../lib/upstream/keeper';
 import { probe } from '../../../lib/upstream/probe';
 import type { Wish } from '../../../lib/upstream/reconcile/pass';
-import { REMOVE_AFTER_MS } from '../../../lib/upstream/removal';
+import { unpublishedAt } from '../../../lib/upstream/removal';
 import { copyOf, recordInUse, SPREAD_MS } from '../../../lib/upstream/secrets';
 import { looksPrivate } from '../../../lib/upstream/urls';
 import { nameOf, privateUrl } from '../../../lib/upstream/words';
@@ -49,14 +48,12 @@ const STOP_WITHIN_MS = 2 * SECOND_MS;
 const SALVAGE_WITHIN_MS = MINUTE_MS;
 const WRONG_SETTING = 'hook_settings';
 
-/** By trigger. Without it, a republishing soon after a boot would make the downtime look unpublished. */
-const lastRan = new LRUCache<string, Span>({ max: 10_000 });
-
 /** A published trigger's automatic set-up, from its start to its stop. */
 export class Keeping {
 	/** For the next start to compare with. */
 	readonly publishedBaseUrl: string;
 	private readonly isPublishing: boolean;
+	private readonly releasedAtMs: number | undefined;
 	private readonly report: Report = (outcome) => this.terms.trigger.report(outcome);
 	private keeper: HookKeeper | undefined;
 	private subscribersPatterns: readonly string[] = [];
@@ -73,10 +70,11 @@ export class Keeping {
 		private readonly terms: KeepingTerms,
 	) {
 		const { isByUser, publishedBaseUrl } = terms;
+		this.releasedAtMs = released.get(triggerIdOf(context));
 		// n8n's own repairs start a trigger in the same mode as republishing, but take no URL away first.
 		const isMeant =
 			context.getActivationMode() !== 'update' ||
-			released.has(triggerIdOf(context)) ||
+			this.releasedAtMs !== undefined ||
 			publishedBaseUrl === undefined;
 		this.isPublishing = isByUser && isMeant;
 		const { baseUrl } = setup.records.name;
@@ -109,10 +107,6 @@ export class Keeping {
 
 	async stop(): Promise<void> {
 		const triggerId = triggerIdOf(this.context);
-		const awayMs = this.startedAtMs - (lastRan.get(triggerId)?.untilMs ?? -Infinity);
-		// Not where that would hide a time spent unpublished, which the store has yet to learn of.
-		if (!this.awaitsCatchUp || !this.isPublishing || awayMs <= REMOVE_AFTER_MS)
-			lastRan.set(triggerId, { fromMs: this.startedAtMs, untilMs: Date.now() });
 		if (this.keeper)
 			await within(STOP_WITHIN_MS, Promise.all([this.keeper.stop(), this.catchUp?.stop()]));
 		if (running.get(triggerId) === this) running.delete(triggerId);
@@ -180,7 +174,7 @@ export class Keeping {
 				atMs: this.startedAtMs,
 				wasUnpublished,
 				hasMoved: terms.hasMoved,
-				lastRan: lastRan.get(triggerIdOf(this.context)),
+				unpublishedAtMs: unpublishedAt(reading.own, this.releasedAtMs),
 			};
 			this.catchUp ??= new CatchUp({ ...wish, provider: { ...wish.provider, feed } }, host, start);
 		}

@@ -14,8 +14,8 @@ const POLL_MS = 20;
 /** The triggers that n8n has given their paths. It refuses a path that another workflow has. */
 const registered = new Set<string>();
 
-/** The triggers whose paths n8n has just taken away, and that have not started since. */
-export const released = new LRUCache<string, true>({ ttl: HOUR_MS, ttlAutopurge: true });
+/** The triggers whose paths n8n has just taken away, and that have not started since, each with the time. */
+export const released = new LRUCache<string, number>({ ttl: HOUR_MS, ttlAutopurge: true });
 
 export function onRegister(context: IHookFunctions): void {
 	if (isAutomatic(context.getNode()) && context.getMode() !== 'manual')
@@ -25,7 +25,7 @@ export function onRegister(context: IHookFunctions): void {
 export async function onDeregister(context: IHookFunctions): Promise<void> {
 	if (!isAutomatic(context.getNode()) || isTestWebhook(context)) return;
 	registered.delete(triggerIdOf(context));
-	released.set(triggerIdOf(context), true);
+	released.set(triggerIdOf(context), released.get(triggerIdOf(context)) ?? Date.now());
 	await release(context);
 }
 
