@@ -11,7 +11,7 @@ export function readAddress(text: string): string | null {
 }
 
 /** Also as an IPv6 socket reports it. */
-const IPV4 = /^(?:::ffff:)?([\d.]+)$/;
+const IPV4 = /^(?:::ffff:)?(\d+\.[\d.]+)$/;
 
 /** What counts as one sender when memory or fetches are shared out: an IPv4 address, or a /64, since whoever has one IPv6 address has all of that. */
 export function sourceOf(address: string | null): string {
