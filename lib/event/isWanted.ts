@@ -11,6 +11,7 @@ export function isWanted(
 	{ view, type, subtype }: ReceivedEvent,
 ): boolean {
 	if (settings.acceptsType(type, subtype)) return true;
+	if (content.isCharsetInDoubt && !areAscii([type, subtype])) return true;
 	if (!content.unread || !readsTypeFromBody(scheme, view)) return false;
 	if (content.unread === 'some') return type === null;
 	// The scheme has split the text into events, and so could read it.
@@ -20,10 +21,12 @@ export function isWanted(
 	if (typeof body !== 'object' || Array.isArray(body)) return true;
 	const viewOfBytes = { ...view, body };
 	const types = [scheme.event.type?.(viewOfBytes), scheme.event.subtype?.(viewOfBytes)] as const;
-	// With no character set, only ASCII is certain.
-	if (!types[0] || /[^ -~]/.test(types.join(''))) return true;
+	if (!types[0] || !areAscii(types)) return true;
 	return settings.acceptsType(types[0], types[1]);
 }
+
+/** With no certain character set, only ASCII is certain. */
+const areAscii = (types: readonly unknown[]): boolean => !/[^ -~]/.test(types.join(''));
 
 /** Found by watching whether the scheme touches the body. */
 function readsTypeFromBody({ event }: Scheme, view: EventView): boolean {

@@ -59,7 +59,7 @@ function ofJson({ value, loss }: JsonBody): Content {
 function noteIfOtherCharset(bytes: Buffer, contentType: string): Partial<Content> | null {
 	if (isAscii(bytes) && !bytes.includes(ESCAPE)) return null;
 	const isSure = ['utf-8', 'windows-1252'].includes(charsetOf(contentType) ?? 'utf-8');
-	return isSure ? null : { lossy: true, note: NOTES.otherCharset };
+	return isSure ? null : { lossy: true, note: NOTES.otherCharset, isCharsetInDoubt: true };
 }
 
 function ofParts({ parts, isWhole }: Multipart): Content {

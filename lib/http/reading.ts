@@ -15,6 +15,8 @@ export interface Content extends Reading {
 	readonly note?: string;
 	/** Set where `value` lacks fields that the body may have: all of them, or those that are no text. */
 	readonly unread?: 'all' | 'some';
+	/** Set where it was read as UTF-8, though it declares another character set. */
+	readonly isCharsetInDoubt?: true;
 	/** The body as its bytes alone describe it, where that may differ. IDs are read from this: see `idReading.ts`. */
 	readonly fromBytes?: Reading;
 	/** Set where the bytes are multipart, whatever the content type says. */

@@ -187,6 +187,13 @@ describe('the item', () => {
 	});
 });
 
+test('an event runs where its type reads otherwise in the character set that it declares', async () => {
+	const { answerTo } = trigger({ eventTypes: 'Пё' });
+	const declared = `${JSON_TYPE}; charset=windows-1251`;
+	expect(await answerTo(latin1('{"id":1,"type":"\xcf\xb8"}'), declared)).toBe('202 accepted');
+	expect(await answerTo(latin1('{"id":"\xcf\xb8","type":"a"}'), declared)).toBe('200 ignored');
+});
+
 describe('IDs', () => {
 	const inPart = (id: string) => multipart([[named('id'), latin1(id)]]);
 
