@@ -33,10 +33,14 @@ export class PathFile {
 	}
 
 	writeSoon(current: () => RememberedPath[]): void {
-		this.timer ??= setTimeout(() => {
+		if (this.timer) return;
+		const write = (): void => {
 			this.timer = undefined;
+			process.off('exit', write);
 			this.write(current().slice(-MOST_PATHS));
-		}, this.delayMs).unref();
+		};
+		this.timer = setTimeout(write, this.delayMs).unref();
+		process.once('exit', write);
 	}
 
 	private write(paths: readonly RememberedPath[]): void {
