@@ -59,6 +59,6 @@ test('with the fast path off, the trigger says what to do', async () => {
 	await parameters.getByText(/The console is off. Remove SIGNED_WEBHOOK_FAST_PATH/).waitFor();
 	const link = parameters.getByRole('link', { name: 'Webhook Console node' });
 	const [tab] = await Promise.all([page.waitForEvent('popup'), link.click()]);
-	expect(await tab.locator('h1:visible').textContent()).toBe('Opening the console');
+	expect(await tab.locator('h1:visible').textContent()).toBe('Monitoring');
 	await page.context().close();
 }, 300_000);
