@@ -59,7 +59,8 @@ export async function openSite() {
 		...{ n8n, stripe, store, console, directory, memoryFile, workflowIds, moveClockTo },
 		async [Symbol.asyncDispose]() {
 			await store.close();
-			await Promise.all([n8n.stop(), served.close(), workspace.remove()]);
+			// The clock's file is read until this process ends, and its folder goes then.
+			await Promise.all([n8n.stop(), served.close()]);
 		},
 	};
 }
