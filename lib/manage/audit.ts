@@ -107,17 +107,22 @@ export async function readAuditTrail(
 	inboxName: string,
 	limit: number = 2 * HISTORY.requestsOfEachKind,
 ): Promise<AuditEntry[]> {
+	const limitOfEach = Math.min(limit, HISTORY.requestsOfEachKind);
 	const lists = await Promise.all(
-		(['byPerson', 'byNode'] as const).map((kind) =>
-			store.latestRequests(inboxName, kind, 2 * limit),
-		),
+		(['byPerson', 'byNode'] as const).map(async (kind) => {
+			const entries = await store.latestRequests(inboxName, kind, 2 * limitOfEach);
+			return oneForEachChange(entries as AuditEntry[]).slice(0, limitOfEach);
+		}),
 	);
-	const entries = lists.flat() as AuditEntry[];
+	return lists
+		.flat()
+		.sort((a, b) => b.atMs - a.atMs)
+		.slice(0, limit);
+}
+
+function oneForEachChange(entries: readonly AuditEntry[]): AuditEntry[] {
 	const idOf = ({ atMs, by, change }: AuditEntry): string =>
 		JSON.stringify([atMs, by.name, change]);
 	const finished = new Set(entries.filter((entry) => !entry.isUnfinished).map(idOf));
-	return entries
-		.filter((entry) => !entry.isUnfinished || !finished.has(idOf(entry)))
-		.sort((a, b) => b.atMs - a.atMs)
-		.slice(0, limit);
+	return entries.filter((entry) => !entry.isUnfinished || !finished.has(idOf(entry)));
 }

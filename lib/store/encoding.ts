@@ -1,6 +1,6 @@
 import { digestOf } from '../base/digest';
 import { DAY_MS, HOUR_MS } from '../base/time';
-import { HISTORY, LARGEST_HOOK_BYTES, NOTES, REQUEST_KINDS, StoreError } from './contract';
+import { LARGEST_HOOK_BYTES, MOST_ENTRIES, NOTES, REQUEST_KINDS, StoreError } from './contract';
 import type {
 	Claim,
 	EventFilter,
@@ -198,7 +198,7 @@ export function encodeHistory(addition: HistoryAddition): Input<'record'>['inbox
 		requests: REQUEST_KINDS.flatMap((wanted) =>
 			addition.requests
 				.filter(({ kind }) => kind === wanted)
-				.slice(-HISTORY.requestsOfEachKind)
+				.slice(-MOST_ENTRIES[wanted])
 				.map(({ kind, atMs, entry }) => ({ kind, at: whole(atMs), entry: JSON.stringify(entry) })),
 		),
 		marks: Object.entries(addition.marks).map(([name, value]) => ({ name, value: whole(value) })),

@@ -26,6 +26,14 @@ export const HISTORY = {
 export const REQUEST_KINDS = ['authentic', 'refused', 'byPerson', 'byNode'] as const;
 export type RequestKind = (typeof REQUEST_KINDS)[number];
 
+/** A change of many events has two entries: one as it begins, and one as it ends. */
+export const MOST_ENTRIES: Readonly<Record<RequestKind, number>> = {
+	authentic: HISTORY.requestsOfEachKind,
+	refused: HISTORY.requestsOfEachKind,
+	byPerson: 2 * HISTORY.requestsOfEachKind,
+	byNode: 2 * HISTORY.requestsOfEachKind,
+};
+
 /** Numbers that only grow, such as the time of the latest request. Names are letters only. */
 export type Marks = Readonly<Record<string, number>>;
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 import { HOUR_MS } from '../../base/time';
 import type { PostgresConfig } from '../config';
-import { DEFAULT_TIMEOUT_MS, HISTORY, NOTES, REQUEST_KINDS } from '../contract';
+import { DEFAULT_TIMEOUT_MS, HISTORY, MOST_ENTRIES, NOTES, REQUEST_KINDS } from '../contract';
 import { BOUNDS, FORMER_KEEP_FAILED_MS, HIDDEN_TEXT_MARKS, READS } from '../engine';
 import { EXPIRING, PHASES } from '../phases';
 import { STORY } from '../story';
@@ -72,7 +72,7 @@ const CONSTANTS: Record<string, Constant> = {
 	LONGEST_STORY: STORY.longest,
 	CROWDED_STORY: STORY.crowded,
 	STORY_CUT_MARK: STORY.cutMark,
-	REQUESTS_OF_EACH_KIND: HISTORY.requestsOfEachKind,
+	MOST_ENTRIES: JSON.stringify(MOST_ENTRIES),
 };
 
 const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;

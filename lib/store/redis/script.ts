@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { HISTORY, NOTES, REQUEST_KINDS } from '../contract';
+import { HISTORY, MOST_ENTRIES, NOTES, REQUEST_KINDS } from '../contract';
 import { BOUNDS, FORMAT, FORMER_KEEP_FAILED_MS, HIDDEN_TEXT_MARKS } from '../engine';
 import type { OperationName } from '../engine';
 import { EXPIRING, PHASES } from '../phases';
@@ -19,6 +19,7 @@ const CONSTANTS = {
 	FORMAT,
 	BOUNDS,
 	HISTORY,
+	MOST_ENTRIES,
 	NOTES,
 	REQUEST_KINDS,
 	STORY,

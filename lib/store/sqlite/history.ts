@@ -1,5 +1,5 @@
 import { HOUR_MS } from '../../base/time';
-import { HISTORY } from '../contract';
+import { HISTORY, MOST_ENTRIES, type RequestKind } from '../contract';
 import type { Database, Steps } from './database';
 import { findInbox, inboxNumber } from './rows';
 
@@ -8,10 +8,10 @@ const NEWEST_FIRST = 'ORDER BY at DESC, rowid DESC';
 const ENTRIES_ON_FULL_DISK = 50;
 
 /** How long the list may be after this write. On a disk that is nearly full, a long list does not grow. */
-function mostEntries(db: Database, inbox: number, kind: string, refusedInAll: number): number {
+function mostEntries(db: Database, inbox: number, kind: RequestKind, refusedInAll: number): number {
 	const countOf = (rows: string, ...values: (string | number)[]): number =>
 		db.one<{ count: number }>(`SELECT count(*) AS count FROM ${rows}`, ...values).count;
-	const bounds: number[] = [HISTORY.requestsOfEachKind];
+	const bounds = [MOST_ENTRIES[kind]];
 	if (kind === 'refused')
 		bounds.push(Math.max(Math.floor(refusedInAll / countOf('inboxes')), HISTORY.fewestRefused));
 	if (db.disk.isScarce())

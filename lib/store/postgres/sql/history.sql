@@ -4,8 +4,8 @@ DECLARE
 	addition jsonb;
 	box {inboxes};
 	added_kind text;
-	refused_share bigint := least({REQUESTS_OF_EACH_KIND}, greatest({FEWEST_REFUSED},
-		(input->'refusedInAll')::bigint / greatest((SELECT count(*) FROM {inboxes}), 1)));
+	refused_share bigint := greatest({FEWEST_REFUSED},
+		(input->'refusedInAll')::bigint / greatest((SELECT count(*) FROM {inboxes}), 1));
 BEGIN
 	FOR addition IN SELECT jsonb_array_elements(input->'inboxes') LOOP
 		SELECT * INTO box FROM {inboxes} WHERE id = addition->>'inbox';
@@ -27,7 +27,8 @@ BEGIN
 			DELETE FROM {requests} WHERE ctid = ANY (ARRAY(
 				SELECT ctid FROM {requests} WHERE inbox = box.number AND kind = added_kind
 				ORDER BY at DESC, sequence DESC
-				OFFSET CASE added_kind WHEN 'refused' THEN refused_share ELSE {REQUESTS_OF_EACH_KIND} END));
+				OFFSET least(({MOST_ENTRIES}::jsonb->added_kind)::bigint,
+					CASE added_kind WHEN 'refused' THEN refused_share END)));
 		END LOOP;
 	END LOOP;
 	RETURN 'true';

@@ -33,7 +33,7 @@ local function add_requests(requests)
 		write('ZADD', requests_key(request.kind), request.at, sortable(before + index) .. ' ' .. request.entry)
 	end
 	for _, kind in ipairs(REQUEST_KINDS) do
-		write('ZREMRANGEBYRANK', requests_key(kind), 0, -HISTORY.requestsOfEachKind - 1)
+		write('ZREMRANGEBYRANK', requests_key(kind), 0, -MOST_ENTRIES[kind] - 1)
 	end
 end
 
@@ -65,7 +65,7 @@ end
 local function share_out_refused()
 	local ids = call('SMEMBERS', inboxes_key)
 	local share = math.max(math.floor(input.refusedInAll / math.max(#ids, 1)), HISTORY.fewestRefused)
-	if share >= HISTORY.requestsOfEachKind then return end
+	if share >= MOST_ENTRIES.refused then return end
 	for _, id in ipairs(ids) do
 		inbox = inbox_key(id)
 		write('ZREMRANGEBYRANK', requests_key('refused'), 0, -share - 1)
