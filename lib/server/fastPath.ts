@@ -2,27 +2,21 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../base/errors';
 import { ThrottledLog } from '../base/log';
-import { HOUR_MS, MINUTE_MS } from '../base/time';
+import { HOUR_MS } from '../base/time';
 import { withoutQuery } from '../http/request';
 import { CONFIRM_TIMES, ConfirmedPath, type ConfirmTimes, type Renewal } from './confirmedPath';
 import type { ServerContext } from './context';
-import {
-	askInProcess,
-	askRouter,
-	isUnread,
-	workflowFoundFor,
-	wrapRouter,
-	type N8nSettings,
-} from './n8nServer';
+import { askRouter, isUnread, workflowFoundFor, wrapRouter, type N8nSettings } from './n8nServer';
 import { servingRoute, type OwnPath } from './ownPaths';
 import type { Exchange } from './responder';
 import { hasParams, keyOf, segmentsOf, type Addressee } from './routes';
+import { RouteSeeker } from './routeSeeker';
 import { StartGuard } from './startGuard';
 
 export interface FastPathOptions extends N8nSettings {
 	readonly times?: Partial<ConfirmTimes>;
 	/** Set in a process that publishes no trigger. Whether n8n has given this path to a trigger of ours. */
-	isOurs?(addressee: Addressee): Promise<boolean>;
+	readonly isOurs?: (addressee: Addressee) => Promise<boolean>;
 }
 
 interface Webhook extends Exchange {
@@ -48,15 +42,16 @@ export class FastPath {
 	private told = new WeakSet<OwnPath>();
 	private whyOff: string | undefined;
 	private router: RequestListener | undefined;
-	private seeking = Promise.resolve();
-	/** By method and path, those that were asked about lately. */
-	private readonly sought = new LRUCache<string, true>({ max: 10_000, ttl: MINUTE_MS });
+	private readonly seeker: RouteSeeker | undefined;
 
 	constructor(
 		private readonly context: ServerContext,
 		private readonly options: FastPathOptions,
 	) {
 		this.times = { ...CONFIRM_TIMES, ...options.times };
+		const { isOurs, webhookPrefix } = options;
+		this.seeker =
+			isOurs && new RouteSeeker(context.paths, isOurs, webhookPrefix, this.times.validMs);
 		this.guard = new StartGuard(
 			options,
 			() => context.logger.info(`Signed Webhook: the fast path is on at ${options.webhookPrefix}`),
@@ -97,20 +92,22 @@ export class FastPath {
 
 	/** For a held request whose trigger this process does not know, and that no other request may follow. Never rejects. */
 	async seek(addressee: Addressee): Promise<void> {
-		const { router, guard, options, sought } = this;
-		if (!router || !options.isOurs) return;
+		const { router, guard, seeker } = this;
+		if (!router || !seeker) return;
 		if (guard.state === 'starting') await guard.check(router);
-		const key = keyOf(addressee);
-		if (guard.state !== 'on' || sought.has(key)) return;
-		sought.set(key, true, { ttl: HOUR_MS });
-		// One at a time, since a stranger may have invented thousands of paths.
-		await (this.seeking = this.seeking
-			.then(() => this.introduce(addressee, router))
+		if (guard.state !== 'on') return;
+		const { method, segments } = addressee;
+		// It counts as answered, so its trigger gives its route and does nothing else.
+		const send: RequestListener = (request, response) => {
+			const webhook = { request, response, router, method, segments };
+			this.routed.set(request, { webhook, atMs: performance.now(), state: 'held' });
+			router(request, response);
+		};
+		await seeker
+			.seek(addressee, send)
 			.catch((error: unknown) =>
 				this.note('seek', `cannot look up a held request's path yet: ${messageOf(error)}`, 'warn'),
-			));
-		const isKnown = this.context.paths.find(addressee) !== undefined;
-		sought.set(key, true, { ttl: isKnown ? this.times.validMs : MINUTE_MS });
+			);
 	}
 
 	reportIfOff(own: OwnPath): void {
@@ -122,20 +119,6 @@ export class FastPath {
 			advice:
 				'Update this package, and report your version of n8n if that does not help. To do without the fast path, set SIGNED_WEBHOOK_FAST_PATH=false.',
 		});
-	}
-
-	/** Sends an empty request through the router. It counts as answered, so its trigger gives its route and does nothing else. */
-	private async introduce(addressee: Addressee, router: RequestListener): Promise<void> {
-		// Any other workflow would run.
-		if (!(await this.options.isOurs?.(addressee))) return;
-		const { method, segments } = addressee;
-		const url = this.options.webhookPrefix + segments.map(encodeURIComponent).join('/');
-		const send: RequestListener = (request, response) => {
-			const webhook = { request, response, router, method, segments };
-			this.routed.set(request, { webhook, atMs: performance.now(), state: 'held' });
-			router(request, response);
-		};
-		await askInProcess(send, { method, url, headers: {} }, 0);
 	}
 
 	private dispatch(
