@@ -2,7 +2,7 @@
 // Each minute is a day on the clock, so that what the defaults keep for weeks expires within the soak.
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { MINUTE_MS } from '../../lib/base/time';
+import { DAY_MS, MINUTE_MS } from '../../lib/base/time';
 import { table } from '../bench/report';
 import { runScript } from '../toolchain/script';
 import { liveDay, REQUESTS_A_DAY } from './day';
@@ -18,7 +18,7 @@ runScript(async () => {
 	const endMs = performance.now() + minutes * MINUTE_MS;
 	for (let day = 1; performance.now() < endMs; day++) {
 		const minute = sleep(MINUTE_MS);
-		await site.moveClockTo(day);
+		await site.clock.skip(DAY_MS);
 		await liveDay(site, day);
 		await minute;
 		readings.push(await takeReading(site));

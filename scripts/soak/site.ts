@@ -1,15 +1,13 @@
 // One n8n with a workflow of each kind, and a calendar that n8n, the provider and the senders share.
-import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 
-import { DAY_MS, SECOND_MS } from '../../lib/base/time';
 import { createStore } from '../../lib/store/open';
 import { builtInConsole } from '../../test/support/console/builtIn';
 import { SECRET } from '../../test/support/endpoint';
 import * as harness from '../../test/support/n8n';
 import { webhookAlertTrigger } from '../../test/support/n8n/alerts';
 import { automaticTrigger } from '../../test/support/n8n/automatic';
+import { MovableClock } from '../../test/support/n8n/clock';
 import { once } from '../../test/support/n8n/once';
 import { savings } from '../../test/support/n8n/savings';
 import { Workspace } from '../../test/support/n8n/workspace';
@@ -17,7 +15,6 @@ import { serve } from '../../test/upstream/fakes/frame';
 import { fakeStripe } from '../../test/upstream/fakes/stripe';
 
 const { inboxNamed, noOp, workflow } = harness;
-const CLOCK = require.resolve('../../test/support/n8n/clockAhead.js');
 
 export const SUBSCRIBERS = ['books', 'mail'];
 
@@ -25,17 +22,8 @@ export type Site = Awaited<ReturnType<typeof openSite>>;
 
 export async function openSite() {
 	const workspace = new Workspace();
-	const clockFile = join(workspace.folder, 'clock');
+	const clock = new MovableClock(join(workspace.folder, 'clock')).alsoForThisProcess();
 	const memoryFile = join(workspace.folder, 'memory');
-	async function moveClockTo(day: number): Promise<void> {
-		writeFileSync(`${clockFile}.new`, String(day * DAY_MS));
-		renameSync(`${clockFile}.new`, clockFile);
-		// Each process reads the file ten times a second.
-		await sleep(SECOND_MS);
-	}
-	await moveClockTo(0);
-	process.env.TEST_CLOCK_AHEAD_FILE = clockFile;
-	await import(CLOCK);
 
 	const stripe = fakeStripe();
 	const served = await serve(stripe);
@@ -43,8 +31,8 @@ export async function openSite() {
 		env: {
 			...savings(),
 			...served.env,
-			NODE_OPTIONS: `--expose-gc --require ${CLOCK} --require ${join(__dirname, 'probe.js')}`,
-			TEST_CLOCK_AHEAD_FILE: clockFile,
+			...clock.env,
+			NODE_OPTIONS: `--expose-gc ${clock.env.NODE_OPTIONS} --require ${join(__dirname, 'probe.js')}`,
 			TEST_MEMORY_FILE: memoryFile,
 			// The owner stays signed in through the whole calendar.
 			N8N_USER_MANAGEMENT_JWT_DURATION_HOURS: '100000',
@@ -56,11 +44,11 @@ export async function openSite() {
 	const console = await builtInConsole(n8n);
 
 	return {
-		...{ n8n, stripe, store, console, directory, memoryFile, workflowIds, moveClockTo },
+		...{ n8n, stripe, store, console, directory, memoryFile, workflowIds, clock },
 		async [Symbol.asyncDispose]() {
 			await store.close();
-			// The clock's file is read until this process ends, and its folder goes then.
 			await Promise.all([n8n.stop(), served.close()]);
+			await workspace.remove();
 		},
 	};
 }

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { HOUR_MS, isoTime, MINUTE_MS } from '../../../lib/base/time';
 import { within } from '../../../lib/base/within';
+import { MovableClock } from '../../../test/support/n8n/clock';
 import type { Options } from '../options';
-import { SharedClock } from './clock';
 import { Emitter } from './emitter';
 import type { Observations, ProviderName } from './observations';
 import { needsAllSettled, planRounds, type Fault, type Step } from './plan';
@@ -36,7 +36,7 @@ export class Campaign {
 	}
 
 	static async start(options: Options, folder: string): Promise<Campaign> {
-		const clock = new SharedClock(join(folder, 'clock'));
+		const clock = new MovableClock(join(folder, 'clock')).alsoForThisProcess();
 		const runLog = new RunLog(join(folder, 'runs.jsonl'));
 		const proxy = new ReverseProxy();
 		const emitters = { github: new Emitter('github', clock), stripe: new Emitter('stripe', clock) };

@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
 import { send } from '../../../test/support/n8n';
+import type { MovableClock } from '../../../test/support/n8n/clock';
 import { uuidOf } from '../../../test/upstream/fakes/account';
 import type { FakeEvent, FakeHook, HostedFake } from '../../../test/upstream/fakes/account';
 import { serve } from '../../../test/upstream/fakes/frame';
 import { fakeGitHub } from '../../../test/upstream/fakes/github';
 import { fakeStripe } from '../../../test/upstream/fakes/stripe';
-import type { SharedClock } from './clock';
 import type { Emitted, ProviderName } from './observations';
 
 const REPLY_WITHIN_MS = 10 * SECOND_MS;
@@ -43,7 +43,7 @@ export class Emitter {
 
 	constructor(
 		readonly name: ProviderName,
-		private readonly clock: SharedClock,
+		private readonly clock: MovableClock,
 	) {
 		this.fake = WAYS[name].makeFake();
 		setInterval(() => this.retry(), STRIPE_RETRIES.turnMs).unref();

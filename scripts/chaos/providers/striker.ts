@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
 import { waitFor } from '../../../test/support/n8n';
+import type { MovableClock } from '../../../test/support/n8n/clock';
 import { ServerSite } from '../storeSite';
-import type { SharedClock } from './clock';
 import type { Emitter } from './emitter';
 import { workflowsOf, type CutShort, type ProviderName } from './observations';
 import type { Fault, Kind } from './plan';
@@ -15,7 +15,7 @@ export interface Scene {
 	readonly site: Site;
 	readonly emitters: Record<ProviderName, Emitter>;
 	readonly proxy: ReverseProxy;
-	readonly clock: SharedClock;
+	readonly clock: MovableClock;
 	readonly runLog: RunLog;
 	/** Keeps a line for the evidence. */
 	note(line: string): void;

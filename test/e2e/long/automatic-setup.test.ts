@@ -1,5 +1,5 @@
 // One n8n and one real Gitea, through the life of a hook. Each test goes on from the one before.
-import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -8,6 +8,7 @@ import type { INode } from 'n8n-workflow';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
 import { postItemTo, startN8n, waitFor, workflow, type N8n } from '../../support/n8n';
 import { apiCredential, automaticTrigger } from '../../support/n8n/automatic';
+import { MovableClock } from '../../support/n8n/clock';
 import { startRecorder, type Recorder } from '../../support/n8n/recorder';
 import type { Credential } from '../../support/n8n/workflows';
 import { startGitea, type Gitea, type GiteaHook } from '../../support/servers/gitea';
@@ -24,6 +25,7 @@ const SOONER = {
 };
 
 let n8n: N8n;
+let clock: MovableClock;
 let gitea: Gitea;
 let repository: Fake;
 let served: Served;
@@ -33,7 +35,6 @@ let trigger: INode;
 let id: string;
 let neighbour: GiteaHook;
 const titles: string[] = [];
-let aheadMs = 0;
 
 beforeAll(async () => {
 	[n8n, gitea, work] = await Promise.all([
@@ -41,9 +42,8 @@ beforeAll(async () => {
 		startGitea(),
 		startRecorder(),
 	]);
-	skip(0);
-	n8n.main.env.NODE_OPTIONS = `--require ${require.resolve('../../support/n8n/clockAhead.js')}`;
-	n8n.main.env.TEST_CLOCK_AHEAD_FILE = clockFile();
+	clock = new MovableClock(`${n8n.address.dataFolder}-clock`);
+	Object.assign(n8n.main.env, clock.env);
 	repository = await repositoryAt(gitea);
 	served = await serve(repository);
 	await repository.addHook(`${work.url}/neighbour`, 'release');
@@ -56,13 +56,6 @@ beforeAll(async () => {
 afterAll(() => Promise.all([n8n?.stop(), gitea?.stop(), work?.stop(), served?.close()]));
 
 const ownHooks = () => gitea.hooksOf(repository.target).filter((hook) => hook.id !== neighbour.id);
-
-const clockFile = () => `${n8n.address.dataFolder}-clock`;
-
-/** Puts n8n's clock forward. */
-function skip(ms: number): void {
-	writeFileSync(clockFile(), String((aheadMs += ms)));
-}
 
 async function save(path: string, eventTypes = 'issues'): Promise<void> {
 	const same = { id: trigger.id, webhookId: trigger.webhookId, credentials };
@@ -140,7 +133,7 @@ test('kills in the middle of registering, restarts and republishing leave exactl
 
 test('a hook that was disabled works again within the hour, and a person is told', async () => {
 	await repository.disableHook!(ownHooks()[0].id);
-	skip(HOUR_MS);
+	await clock.skip(HOUR_MS);
 	await expectOneWorkingHook();
 	await untilTold(/was disabled, and has been enabled again/);
 });
@@ -152,16 +145,16 @@ test('a hanging API, an outage and a 429 leave the URL serving, and are tried ag
 		{ status: 429, headers: { 'retry-after': '600' } },
 	] as const;
 	const calledAt: number[] = [];
-	served.interfere(() => mishaps[calledAt.push(Date.now() + aheadMs) - 1]);
+	served.interfere(() => mishaps[calledAt.push(Date.now() + clock.aheadMs) - 1]);
 	await save(String(trigger.parameters.path), 'issues, release');
 	await n8n.publish(id);
 	for (let calls = 1; calls <= mishaps.length; calls++) {
 		await waitFor(`call ${calls}`, () => calledAt.length === calls);
 		await expectOneWorkingHook();
 	}
-	skip(2 * MINUTE_MS);
+	await clock.skip(2 * MINUTE_MS);
 	await sleep(LOOKS_WITHIN_MS);
-	skip(8 * MINUTE_MS);
+	await clock.skip(8 * MINUTE_MS);
 	await waitFor('the change', () => ownHooks()[0].events.includes('release'));
 	served.interfere();
 
@@ -191,7 +184,7 @@ test("a restored copy leaves production's hook alone, and removes its own across
 	expect(ownHooks()).toEqual([...production, expect.objectContaining({ url })]);
 
 	await n8n.main.start();
-	skip(10 * MINUTE_MS);
+	await clock.skip(10 * MINUTE_MS);
 	await waitFor("the copy's hook to go", () => ownHooks().length < 2);
 	expect(ownHooks()).toEqual(production);
 }, 600_000);
@@ -211,10 +204,10 @@ test('a hook that was deleted is made again at the next start, and a person is t
 
 test('unpublishing removes the hook after ten minutes, and no other', async () => {
 	await n8n.unpublish(id);
-	skip(9 * MINUTE_MS);
+	await clock.skip(9 * MINUTE_MS);
 	await sleep(LOOKS_WITHIN_MS);
 	expect(ownHooks()).toHaveLength(1);
-	skip(MINUTE_MS);
+	await clock.skip(MINUTE_MS);
 	await waitFor('the hook to go', () => ownHooks().length === 0);
 	expect(gitea.hooksOf(repository.target)).toEqual([neighbour]);
 });

@@ -1,5 +1,4 @@
 // What the console's counters and its audit trail keep across midnight and a kill.
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { DAY_MS } from '../../../lib/base/time';
@@ -8,12 +7,13 @@ import { createStore } from '../../../lib/store/open';
 import { publishConsole, publishShop, reachOf } from '../../support/console/published';
 import type { PublishedConsole, Shop } from '../../support/console/published';
 import * as harness from '../../support/n8n';
+import { MovableClock } from '../../support/n8n/clock';
 import { inboxNode } from '../../support/n8n/inboxNode';
 import { temporaryDirectory } from '../../support/stores';
 import { inParallel } from '../../support/inParallel';
 
 const { waitFor } = harness;
-const clockFile = join(temporaryDirectory(), 'clock');
+const clock = new MovableClock(join(temporaryDirectory(), 'clock'));
 let n8n: harness.N8n;
 let secret: harness.Credential;
 let shop: Shop;
@@ -21,9 +21,7 @@ let site: PublishedConsole;
 let store: Store;
 
 beforeAll(async () => {
-	writeFileSync(clockFile, '0');
-	const NODE_OPTIONS = `--require ${require.resolve('../../support/n8n/clockAhead.js')}`;
-	n8n = await harness.startN8n({ env: { NODE_OPTIONS, TEST_CLOCK_AHEAD_FILE: clockFile } });
+	n8n = await harness.startN8n({ env: clock.env });
 	const reach = await reachOf(n8n);
 	[secret] = reach.credentials;
 	[shop, site] = [await publishShop(n8n, reach), await publishConsole(n8n, reach)];
@@ -60,9 +58,9 @@ test('a bulk change that a kill cuts short has its line in the audit trail', asy
 test("a counter has what came after the day's last scrape, also days later", async () => {
 	const before = await waitFor('a count', accepted);
 	expect(await shop.order(0)).toBe(202);
-	writeFileSync(clockFile, String(DAY_MS));
+	await clock.skip(DAY_MS);
 	await waitFor('the next count', async () => (await accepted()) === before + 1);
-	writeFileSync(clockFile, String(4 * DAY_MS));
+	await clock.skip(3 * DAY_MS);
 	await waitFor('the closed days to be carried', async () => {
 		expect(await accepted()).toBe(before + 1);
 		const [{ notes }] = await store.listInboxes([shop.inbox]);

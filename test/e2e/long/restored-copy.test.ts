@@ -1,5 +1,5 @@
 // Production, and a copy from its backup that has kept its WEBHOOK_URL. Each test goes on from the one before.
-import { cpSync, writeFileSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -7,6 +7,7 @@ import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../lib/base/time';
 import { createStore } from '../../../lib/store/open';
 import { postItemTo, startN8n, waitFor, workflow, N8nClient, type N8n } from '../../support/n8n';
 import { automaticTrigger, deliver } from '../../support/n8n/automatic';
+import { MovableClock } from '../../support/n8n/clock';
 import { N8nProcess } from '../../support/n8n/process';
 import { startRecorder, type Recorder } from '../../support/n8n/recorder';
 import { Workspace } from '../../support/n8n/workspace';
@@ -21,25 +22,22 @@ const PATIENTLY = { timeoutMs: 2 * MINUTE_MS, intervalMs: 500 };
 const fake = fakeStripe();
 const { account } = fake;
 const place = new Workspace();
-const clockFile = join(place.folder, 'clock');
+const clock = new MovableClock(join(place.folder, 'clock'));
 let production: N8n;
 let copy: N8nProcess;
 let served: Served;
 let work: Recorder;
 let id: string;
-let aheadMs = 0;
 
 /** Puts the clocks of both n8ns and of the provider forward. */
-function skip(ms: number): void {
-	writeFileSync(clockFile, String((aheadMs += ms)));
-	served.clock.aheadMs = aheadMs;
+function skip(ms: number): Promise<void> {
+	served.clock.aheadMs += ms;
+	return clock.skip(ms);
 }
 
 beforeAll(async () => {
 	[work, served] = await Promise.all([startRecorder(), serve(fake)]);
-	skip(0);
-	const NODE_OPTIONS = `--require ${require.resolve('../../support/n8n/clockAhead.js')}`;
-	const env = { ...served.env, NODE_OPTIONS, TEST_CLOCK_AHEAD_FILE: clockFile };
+	const env = { ...served.env, ...clock.env };
 	production = await startN8n({ env });
 	const credentials = [
 		await production.createCredential(fake.credential.type, fake.credential.data),
@@ -59,12 +57,12 @@ beforeAll(async () => {
 
 afterAll(() => Promise.all([production?.stop(), place.remove(), work?.stop(), served?.close()]));
 
-const happen = () => account.log(fake.types[0], Date.now() + aheadMs, 200);
+const happen = () => account.log(fake.types[0], Date.now() + clock.aheadMs, 200);
 const ran = () => work.calls.map(({ json }) => numberOf(json.event.id));
 
 async function live(): Promise<void> {
 	const event = happen();
-	const request = account.requestFor(account.hooks[0], event, Date.now() + aheadMs);
+	const request = account.requestFor(account.hooks[0], event, Date.now() + clock.aheadMs);
 	await deliver([request], production.url);
 	await waitFor('the run', () => ran().includes(event.number), PATIENTLY);
 }
@@ -85,10 +83,10 @@ test("the copy tells, and neither runs production's events nor touches its webho
 	expect(told).toMatch(/Another n8n answers at the URL/);
 
 	await live();
-	skip(HOUR_MS);
+	await skip(HOUR_MS);
 	await sleep(LOOKS_WITHIN_MS);
 	await inCopy.unpublish(id);
-	skip(11 * MINUTE_MS);
+	await skip(11 * MINUTE_MS);
 	await waitFor('the copy to leave it', () => copy.log().includes('is not removed'), PATIENTLY);
 	await copy.shutDown();
 	expect([ran(), served.writes().length]).toEqual([[1, 2], writes]);
@@ -105,12 +103,12 @@ test('production finds an event that its provider lists hours late', async () =>
 	const late = Object.assign(happen(), { isUnlisted: true });
 	for (let sweeps = 0; sweeps < 3; sweeps++) {
 		const calls = served.requests.length;
-		skip(2 * HOUR_MS);
+		await skip(2 * HOUR_MS);
 		await waitFor('the sweep', () => served.requests.length >= calls + 2, PATIENTLY);
 		await sleep(SECOND_MS);
 	}
 	late.isUnlisted = false;
-	skip(20 * HOUR_MS);
+	await skip(20 * HOUR_MS);
 	await waitFor('the run', () => ran().includes(late.number), PATIENTLY);
 	expect(ran()).toEqual([1, 2, 3]);
 }, 600_000);

@@ -1,5 +1,4 @@
 // Losses that leave no failed execution and few refusals behind. No option is set.
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -9,6 +8,7 @@ import { createStore } from '../../../lib/store/open';
 import { from } from '../../support/endpoint';
 import { inviteMember, send, startN8n, startRecorder, waitFor, type N8n } from '../../support/n8n';
 import { webhookAlertTrigger } from '../../support/n8n/alerts';
+import { MovableClock } from '../../support/n8n/clock';
 import { SECRET } from '../../support/n8n/receiver';
 import { Scene } from '../../support/n8n/scene';
 import { plainTrigger } from '../../support/n8n/told';
@@ -26,23 +26,14 @@ afterEach(async () => {
 
 const WITHIN = { timeoutMs: 120_000 };
 
-/** Takes effect at the next start. Gives the function that puts n8n's clock forward. */
-function movableClock(n8n: N8n) {
-	const file = `${n8n.address.dataFolder}-clock`;
-	let aheadMs = 0;
-	const skip = (ms: number) => writeFileSync(file, String((aheadMs += ms)));
-	skip(0);
-	n8n.main.env.NODE_OPTIONS = `--require ${require.resolve('../../support/n8n/clockAhead.js')}`;
-	n8n.main.env.TEST_CLOCK_AHEAD_FILE = file;
-	return skip;
-}
-
 const github = (id: string, secret = SECRET, body = `{"id":"${id}"}`) =>
 	from.github(body, { secret, headers: { 'x-github-delivery': id } });
 
 test('single refusals, a quiet night and requests that a kill took along are told', async () => {
 	const [n8n, recorder] = await Promise.all([started(startN8n()), started(startRecorder())]);
-	const skip = movableClock(n8n);
+	const clock = new MovableClock(`${n8n.address.dataFolder}-clock`);
+	// Takes effect at the next start.
+	Object.assign(n8n.main.env, clock.env);
 	const triggerFor = async (parameters = {}) => {
 		const trigger = await plainTrigger(n8n, recorder, { scheme: 'github', ...parameters });
 		await trigger.chooseErrorWorkflow();
@@ -78,7 +69,7 @@ test('single refusals, a quiet night and requests that a kill took along are tol
 	expect([changed, large, unsigned, scanned].flatMap(({ heard }) => heard())).toEqual([]);
 
 	await n8n.main.kill();
-	skip(HOUR_MS + MINUTE_MS);
+	await clock.skip(HOUR_MS + MINUTE_MS);
 	await n8n.main.start();
 	await changed.hears(/1 request refused .*the secret probably changed/);
 	await large.hears(/1 request refused .*too large/);
