@@ -10,7 +10,7 @@ import { STORY } from '../story';
 import { RAISED } from './failures';
 
 /** Raised with each release that changes a function, so that databases get the change. */
-export const REVISION = 7;
+export const REVISION = 8;
 
 /** The longest that one step of an upgrade may take, the wait for another process's step included. */
 export const UPGRADE_TIMEOUT_MS = HOUR_MS / 2;

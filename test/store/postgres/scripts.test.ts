@@ -16,7 +16,7 @@ const sql = new Scripts({ schema: 's', prefix: 'p'.repeat(40) }).load(...FILES);
 // raise REVISION and put its digest here.
 test('the SQL is what its revision stands for', () => {
 	const statements = sql.replace(/--.*/g, '').replace(/\s+/g, ' ');
-	expect([REVISION, digestOf([statements])]).toEqual([7, 'e40a25bcf6ddbb1be8cb66e1844305e7']);
+	expect([REVISION, digestOf([statements])]).toEqual([8, 'b910b1982eaf27183049af9169bec710']);
 });
 
 test('every file of SQL is loaded', () => {
