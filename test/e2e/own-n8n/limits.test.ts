@@ -4,6 +4,7 @@ import { Agent } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { brotliCompressSync, constants, gzipSync } from 'node:zlib';
 
 import { createStore } from '../../../lib/store/open';
@@ -187,6 +188,20 @@ if (canMount) {
 } else {
 	process.stderr.write('Left out: the test of a full disk, which needs root.\n');
 }
+
+test('a sender that closes its connections finishes too large an upload and reads its 413, by each way in', async () => {
+	const body = Buffer.alloc(30_000_000);
+	const [webhook, intake] = bothUrls();
+	// A browser's request goes through n8n's router.
+	for (const [url, origin] of [[webhook], [intake], [webhook, 'origin: http://localhost\r\n']]) {
+		const { port, pathname } = new URL(url);
+		const socket = connect(Number(port), '127.0.0.1').on('error', () => {});
+		const headers = `host: h\r\n${origin ?? ''}connection: close\r\ncontent-length: ${body.length}`;
+		socket.write(`POST ${pathname} HTTP/1.1\r\n${headers}\r\n\r\n`);
+		await promisify(socket.write).call(socket, body);
+		expect(await text(socket)).toMatch(/^HTTP\/1.1 413 .*body_too_large/s);
+	}
+});
 
 test('a shutdown finishes the request and the run in hand; without the variable, the package then listens on nothing', async () => {
 	recorder.hold();
