@@ -7,7 +7,10 @@ import type { Site } from './site';
 
 const MB = 2 ** 20;
 
-export type Reading = Record<'heapMb' | 'residentMb' | 'handles' | 'filesMb' | 'rows', number>;
+export type Reading = Record<
+	'heapMb' | 'residentMb' | 'handles' | 'filesMb' | 'logMb' | 'rows',
+	number
+>;
 
 function rowsIn(directory: string): number {
 	using database = new DatabaseSync(join(directory, 'events.sqlite'), { readOnly: true });
@@ -22,12 +25,16 @@ export async function takeReading({ n8n, memoryFile, directory }: Site): Promise
 	process.kill(n8n.main.pid!, 'SIGUSR2');
 	await waitFor("n8n's memory", () => existsSync(memoryFile));
 	const { heapUsed, external, rss, handles } = JSON.parse(readFileSync(memoryFile, 'utf8'));
-	const sizes = readdirSync(directory).map((name) => statSync(join(directory, name)).size);
+	const sizeMb = (isLog: boolean) =>
+		readdirSync(directory)
+			.filter((name) => name.endsWith('-wal') === isLog)
+			.reduce((sum, name) => sum + statSync(join(directory, name)).size / MB, 0);
 	return {
 		heapMb: (heapUsed + external) / MB,
 		residentMb: rss / MB,
 		handles,
-		filesMb: sizes.reduce((sum, size) => sum + size) / MB,
+		filesMb: sizeMb(false),
+		logMb: sizeMb(true),
 		rows: rowsIn(directory),
 	};
 }

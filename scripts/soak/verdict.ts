@@ -6,9 +6,12 @@ const MEASURES: [key: keyof Reading, label: string, mostGrowth: number][] = [
 	['heapMb', 'Heap and buffers after a collection (MB)', 0.01],
 	['residentMb', 'Resident memory (MB)', 0.05],
 	['handles', 'Timers and sockets', 0],
-	['filesMb', "The store's files (MB)", 0.02],
+	['filesMb', "The store's files, without the log (MB)", 0.02],
 	['rows', "The store's rows", 0.01],
 ];
+
+/** Each sweep empties the log, so its size depends on the moment of the reading. It must fit in the disk's reserve. */
+const LARGEST_LOG_MB = 8;
 
 export function judge(readings: readonly Reading[]): {
 	head: string[];
@@ -24,14 +27,21 @@ export function judge(readings: readonly Reading[]): {
 				0.5,
 			),
 		);
-		return { label, medians, isFlat: medians[3]! <= medians[2]! * (1 + mostGrowth) };
+		return { label, figures: medians, isFlat: medians[3]! <= medians[2]! * (1 + mostGrowth) };
+	});
+	const logs = quarters.map((days) => Math.max(...days.map(({ logMb }) => logMb)));
+	const isLogBounded = Math.max(...logs) <= LARGEST_LOG_MB;
+	measured.push({
+		label: "The store's log, at its largest (MB)",
+		figures: logs,
+		isFlat: isLogBounded,
 	});
 	const spans = ends.slice(1).map((end, index) => `${ends[index]! + 1} to ${end}`);
 	return {
 		head: ['Median of the days', ...spans, 'Flat'],
-		rows: measured.map(({ label, medians, isFlat }) => [
+		rows: measured.map(({ label, figures, isFlat }) => [
 			label,
-			...medians.map(figure),
+			...figures.map(figure),
 			isFlat ? 'yes' : '**no**',
 		]),
 		isFlat: measured.every(({ isFlat }) => isFlat),
