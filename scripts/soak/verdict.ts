@@ -32,7 +32,7 @@ export function judge(readings: readonly Reading[]): {
 	const logs = quarters.map((days) => Math.max(...days.map(({ logMb }) => logMb)));
 	const isLogBounded = Math.max(...logs) <= LARGEST_LOG_MB;
 	measured.push({
-		label: "The store's log, at its largest (MB)",
+		label: "The store's log, highest reading (MB)",
 		figures: logs,
 		isFlat: isLogBounded,
 	});
